@@ -1,0 +1,1 @@
+"""The statistics: NumPy in, NumPy out, with draws along the last axis."""

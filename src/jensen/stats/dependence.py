@@ -1,0 +1,138 @@
+"""How much the parameters of a posterior depend on each other. Draws are (parameters, draws)."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from jensen.arrays import Array
+from jensen.stats.verdict import Verdict
+
+BINS = 8
+PAIR_MARGIN = 4  # times the information that chance gives
+JOINT_MARGIN = 6  # standard deviations of what chance gives
+_ROTATIONS = 30
+_DRAWS_AT_A_TIME = 4096
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """One entry for each pair, the most dependent first."""
+
+    first: Array
+    second: Array
+    dependence: Array
+    correlation: Array
+    verdict: Array
+
+
+@dataclass(frozen=True)
+class Joint:
+    """`nats` is the total correlation of the normal scores, beyond what chance gives."""
+
+    nats: float
+    null_sd: float
+    dependence: float
+    verdict: Verdict
+
+
+class Ranked:
+    def __init__(self, draws: Array) -> None:
+        from scipy.special import ndtri
+
+        self._draws = draws
+        count = draws.shape[1]
+        ranks = np.array([_midranks(row) for row in draws])
+        self.scores = standardised(ndtri((ranks + 0.5) / count))
+        self._bins = (ranks * BINS // count).astype(np.int8)
+        # A rejected proposal repeats a state. Rotating whole states keeps those repeats aligned.
+        moved = np.append(True, (draws[:, 1:] != draws[:, :-1]).any(axis=0))
+        self._first_draws, self._state = np.flatnonzero(moved), np.cumsum(moved) - 1
+
+    def pairs(self, tolerance: float) -> Pairs:
+        """Mutual information on rank bins, less its mean when one of the two is rotated."""
+        first, second = np.triu_indices(len(self._draws), 1)
+        states = len(self._first_draws)
+        rotations = (self._bins[:, self._rotated(states * turn // 4)] for turn in (1, 2, 3))
+        observed, *chance = (
+            _information(self._bins, x)[first, second] for x in (self._bins, *rotations)
+        )
+        null = np.mean(chance, axis=0)
+        dependence = as_correlation(observed - null)
+        verdict = _verdict(dependence > tolerance, observed > PAIR_MARGIN * null)
+        correlation = _correlation(standardised(self._draws))[first, second]
+        order = np.lexsort((-np.abs(correlation), -dependence))
+        return Pairs(*(x[order] for x in (first, second, dependence, correlation, verdict)))
+
+    def joint(self, tolerance: float) -> Joint:
+        """Finds what no pair shows: many weak links, and constraints on a sum."""
+        generator = np.random.default_rng(0)
+        null = []
+        for _ in range(_ROTATIONS):
+            offsets = generator.integers(len(self._first_draws), size=len(self.scores))
+            null.append(_total_correlation(standardised(self._rotated_rows(offsets))))
+        nats = max(_total_correlation(self.scores) - float(np.mean(null)), 0)
+        null_sd, dependence = float(np.std(null, ddof=1)), as_correlation(np.array(nats))
+        verdict = _verdict(dependence > tolerance, np.array(nats > JOINT_MARGIN * null_sd))
+        return Joint(nats, null_sd, float(dependence), Verdict(int(verdict)))
+
+    def _rotated(self, offset: int) -> Array:
+        positions: Array = np.roll(self._first_draws, -offset)[self._state]
+        return positions
+
+    def _rotated_rows(self, offsets: Iterable[int]) -> Array:
+        return np.array(
+            [row[self._rotated(by)] for row, by in zip(self.scores, offsets, strict=True)]
+        )
+
+
+def as_correlation(nats: Array) -> Array:
+    """The correlation of a normal pair that holds as much information."""
+    return np.sqrt(-np.expm1(-2 * np.maximum(nats, 0))) + 0.0
+
+
+def standardised(rows: Array) -> Array:
+    centred = rows - rows.mean(axis=1, keepdims=True)
+    centred /= np.maximum(np.abs(centred).max(axis=1, keepdims=True), 1e-300)
+    centred /= np.maximum(np.sqrt(np.vecdot(centred, centred) / rows.shape[1]), 1e-300)[:, None]
+    return np.asarray(centred)
+
+
+def _verdict(too_large: Array, real: Array) -> Array:
+    return np.where(too_large, np.where(real, Verdict.FAIL, Verdict.UNSURE), Verdict.OK)
+
+
+def _midranks(values: Array) -> Array:
+    _, which, counts = np.unique(values, return_inverse=True, return_counts=True)
+    ranks: Array = (np.cumsum(counts) - (counts + 1) / 2)[which]
+    return ranks
+
+
+def _correlation(standard: Array) -> Array:
+    return np.asarray(np.clip(standard @ standard.T / standard.shape[1], -1, 1))
+
+
+def _total_correlation(standard: Array) -> float:
+    eigenvalues = np.linalg.eigvalsh(_correlation(standard))
+    return float(-np.log(np.maximum(eigenvalues, 1e-12)).sum() / 2)
+
+
+def _information(left: Array, right: Array) -> Array:
+    """Between each row of bins on the left and each on the right, by one product of indicators."""
+    size, total = left.shape
+    counts = np.zeros((size * BINS, size * BINS), np.float32)
+    levels = np.arange(BINS, dtype=np.int8)[:, None]
+    for start in range(0, total, _DRAWS_AT_A_TIME):
+        part = slice(start, start + _DRAWS_AT_A_TIME)
+        a, b = (
+            (x[:, None, part] == levels).astype(np.float32).reshape(size * BINS, -1)
+            for x in (left, right)
+        )
+        counts += a @ b.T
+    table = counts.astype(np.int32).reshape(size, BINS, size, BINS)
+    shares = np.arange(total + 1) / total
+    entropy = -shares * np.log(np.maximum(shares, 1e-300))  # of each count that a cell can have
+    rows, columns = entropy[table[:, :, 0].sum(axis=2)], entropy[table[0].sum(axis=0)]
+    both = np.array([entropy[block].sum(axis=(0, 2)) for block in table])
+    information: Array = rows.sum(axis=1)[:, None] + columns.sum(axis=1) - both
+    return information
