@@ -1,0 +1,1 @@
+"""Every input format as one lazy `Posterior`, and the files that jensen writes."""

@@ -1,0 +1,143 @@
+"""One variable's draws in the run's order, however its files keep them. None is ever skipped."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from jensen.arrays import Array, Dim, Shape, Window, element_name, extent, gather
+from jensen.errors import JensenError
+from jensen.files.layout import Chain
+from jensen.files.store import Stored
+
+# What netCDF leaves where nothing was written.
+_UNWRITTEN_FLOAT = 9.969209968386869e36
+_UNWRITTEN_INTEGERS = {
+    "i2": -32767,
+    "i4": -2147483647,
+    "i8": -9223372036854775806,
+    "u2": 65535,
+    "u4": 4294967295,
+    "u8": 18446744073709551614,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """The variable in one file. `axes` lists its element axes, then its chain and draw axes."""
+
+    array: Stored
+    axes: tuple[int, ...]
+
+
+class _Request(NamedTuple):
+    """Rows of one file, at a run of its chain dimension if it has one."""
+
+    part: int
+    chains: Window
+    rows: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Draws:
+    name: str
+    dims: tuple[Dim, ...]
+    parts: Sequence[Part]
+    chains: Sequence[Chain]
+
+    @property
+    def shape(self) -> Shape:
+        return (*map(len, self.dims), len(self.chains) * len(self.chains[0].rows))
+
+    @property
+    def grain(self) -> Shape:
+        part, rank = self.parts[0], len(self.dims)
+        if part.array.chunks is None:
+            return (1,) * (rank + 1)
+        *chains, draws = (part.array.chunks[axis] for axis in part.axes[rank:])
+        columns = draws if chains in ([], [1]) else chains[0] * len(self.chains[0].rows)
+        return (*(part.array.chunks[axis] for axis in part.axes[:rank]), columns)
+
+    def expect(self, elements: Window) -> None:
+        for part in self.parts:
+            part.array.expect(elements)
+
+    def read(self, window: Window) -> Array:
+        elements, size = window[:-1], extent(window[:-1])
+        pieces = []
+        for part, chains, rows in self._requests(window[-1]):
+            read = partial(_read, self.parts[part], elements, chains)
+            piece = gather(read, rows, math.prod(size) * math.prod(extent(chains)))
+            pieces.append(piece.reshape(*size, -1))
+        values = pieces[0] if len(pieces) == 1 else np.concatenate(pieces, axis=-1)
+        if (bad := unusable(values)) is not None:
+            raise self._refusal(window, values, bad)
+        return values
+
+    def _requests(self, columns: slice) -> list[_Request]:
+        """What to read for these columns, with neighbouring chains in one request."""
+        length = len(self.chains[0].rows)
+        requests: list[_Request] = []
+        for at in range(columns.start // length, -(-columns.stop // length)):
+            chain = self.chains[at]
+            rows = chain.rows[max(columns.start - at * length, 0) : columns.stop - at * length]
+            where = () if chain.index is None else (slice(chain.index, chain.index + 1),)
+            request = _Request(chain.part, where, rows)
+            joined = _joined(requests[-1], request) if requests else None
+            requests[len(requests) - bool(joined) :] = [joined or request]
+        return requests
+
+    def _refusal(self, window: Window, values: Array, bad: Array) -> JensenError:
+        column, *index = np.unravel_index(np.moveaxis(bad, -1, 0).argmax(), np.roll(bad.shape, 1))
+        value = float(values[(*index, column)])
+        kind = (
+            "missing (NaN)"
+            if math.isnan(value)
+            else "infinite"
+            if math.isinf(value)
+            else "never written"
+        )
+        where = [part.start + int(at) for part, at in zip(window, index, strict=False)]
+        row = int(np.ravel_multi_index(where, self.shape[:-1])) if where else 0
+        at, draw = divmod(window[-1].start + int(column), len(self.chains[0].rows))
+        chain = self.chains[at]
+        return JensenError(
+            f"{element_name(self.name, self.dims, row)} has draws that are {kind}: "
+            f"one is draw {chain.positions[draw]} of chain {chain.number}, counting from 0",
+            "no draw is skipped silently. Leave them out with --draws or --chains.",
+        )
+
+
+def unusable(values: Array) -> Array | None:
+    """Where values are NaN, infinite or were never written, or None if there are none such."""
+    if values.dtype.kind == "f":
+        flat = values.ravel(order="K")
+        # One quick pass clears nearly every read: the sum of squares is finite and not huge.
+        with np.errstate(all="ignore"):
+            if float(flat @ flat) < 1e70:
+                return None
+        bad = ~np.isfinite(values) | (values == np.float64(_UNWRITTEN_FLOAT))
+    elif (mark := _UNWRITTEN_INTEGERS.get(values.dtype.str[1:])) is not None:
+        bad = values == mark
+    else:
+        return None
+    return np.asarray(bad) if bad.any() else None
+
+
+def _joined(first: _Request, second: _Request) -> _Request | None:
+    if first.part != second.part:
+        return None
+    if not first.chains:
+        return first._replace(rows=np.concatenate([first.rows, second.rows]))
+    (before,), (after,) = first.chains, second.chains
+    if before.stop == after.start and np.array_equal(first.rows, second.rows):
+        return first._replace(chains=(slice(before.start, after.stop),))
+    return None
+
+
+def _read(part: Part, elements: Window, chains: Window, rows: slice) -> Array:
+    wanted = dict(zip(part.axes, (*elements, *chains, rows), strict=True))
+    return part.array.read(tuple(wanted[axis] for axis in sorted(wanted))).transpose(part.axes)

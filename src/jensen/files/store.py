@@ -1,0 +1,117 @@
+"""What every format is reduced to: groups of arrays that can be read a window at a time."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from jensen.arrays import Array, Shape, Window, whole
+from jensen.errors import JensenError
+
+
+class Stored(ABC):
+    """An array as its file keeps it. `chunks` is the block that can only be decoded whole."""
+
+    dims: tuple[str, ...]
+    shape: Shape
+    dtype: np.dtype[Any]
+    attrs: Mapping[str, Any]
+    chunks: Shape | None = None
+
+    @abstractmethod
+    def read(self, window: Window) -> Array:
+        """Its values, with NaN for those that the file marks as missing."""
+
+    def expect(self, window: Window) -> None:  # noqa: B027
+        """Take note that these elements will be read, if that helps to read several at once."""
+
+    def values(self) -> Array:
+        """All of it as numbers, text or dates."""
+        values = np.asarray(self.read(whole(self.shape)))
+        if values.dtype.kind in "OSTU":
+            texts = [x.decode(errors="replace") if isinstance(x, bytes) else x for x in values.flat]
+            return np.array([str(text) for text in texts], str).reshape(values.shape)
+        if values.dtype.kind == "m":
+            return values / np.timedelta64(1, "D")
+        return _dates(values, self.attrs) if " since " in str(self.attrs.get("units")) else values
+
+
+@dataclass
+class Group:
+    """`parent` leads to labels that are stored further up.
+
+    `unfinished` is for a chain that was cut short: how many draws it should have, and the message.
+    """
+
+    arrays: Mapping[str, Stored]
+    attrs: Mapping[str, Any] = field(default_factory=dict)
+    parent: "Group | None" = None
+    in_csv: bool = False
+    unfinished: tuple[int, str] | None = None
+    _labels: dict[str, Array | None] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def sizes(self) -> dict[str, int]:
+        return dimension_sizes(self.arrays.values())
+
+    def has_labels(self, dim: str) -> bool:
+        return self._coordinate(dim, self.sizes[dim]) is not None
+
+    def labels(self, dim: str) -> Array | None:
+        if dim not in self._labels:
+            array = self._coordinate(dim, self.sizes[dim])
+            self._labels[dim] = array.values() if array else None
+        return self._labels[dim]
+
+    def _coordinate(self, dim: str, size: int) -> Stored | None:
+        array = self.arrays.get(dim)
+        if array is not None and array.dims == (dim,) and array.shape == (size,):
+            return array
+        return self.parent._coordinate(dim, size) if self.parent else None
+
+
+class Store:
+    """A file's groups by path, with "" for the root. Each is opened when it is first asked for."""
+
+    def __init__(
+        self, name: str, kind: str, paths: Sequence[str], load: Callable[[str], Group]
+    ) -> None:
+        self.name, self.kind, self.paths = name, kind, paths
+        self._load = load
+        self._groups: dict[str, Group] = {}
+
+    def group(self, path: str) -> Group:
+        if path not in self._groups:
+            group = self._groups[path] = self._load(path)
+            above = path.rpartition("/")[0]
+            group.parent = self.group(above) if path and above in self.paths else None
+        return self._groups[path]
+
+
+def dimension_sizes(arrays: Iterable[Stored]) -> dict[str, int]:
+    sizes: dict[str, int] = {}
+    for array in arrays:
+        for dim, size in zip(array.dims, array.shape, strict=True):
+            sizes[dim] = max(size, sizes.get(dim, 0))
+    return sizes
+
+
+def damaged(name: str, detail: object) -> JensenError:
+    return JensenError(f"{name} is truncated or damaged: {detail}", "copy or save it again.")
+
+
+def _dates(values: Array, attrs: Mapping[str, Any]) -> Array:
+    """Numbers in CF time units as dates, or unchanged if the units make no sense."""
+    import xarray as xr
+
+    keep = {key: attrs[key] for key in ("units", "calendar") if key in attrs}
+    coder = xr.coders.CFDatetimeCoder(use_cftime=False)
+    try:
+        return np.asarray(coder.decode(xr.Variable("time", values.ravel(), keep))).reshape(
+            values.shape
+        )
+    except (ValueError, OverflowError):
+        return values
