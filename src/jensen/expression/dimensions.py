@@ -1,0 +1,123 @@
+"""The rules by which the dimensions of two operands meet."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from jensen.arrays import Array, Dim, label_texts
+from jensen.errors import JensenError, listing
+
+INLINE = "(list)"
+
+
+@dataclass(frozen=True)
+class Meeting:
+    """The result's dimensions, and the axis of the result that each operand's axis becomes.
+
+    `orders` holds the positions that put a right axis into the order of the left one's labels.
+    """
+
+    dims: tuple[Dim, ...]
+    left: list[int]
+    right: list[int]
+    orders: dict[int, Array]
+
+
+def inline_dim(size: int) -> Dim:
+    """The dimension of a list or a grid function that has not been bound to a name."""
+    return Dim(INLINE, np.arange(size), unnamed=True, loose=True)
+
+
+def broadcast(left: Sequence[Dim], right: Sequence[Dim], *, pair: bool = True) -> Meeting:
+    """Meet by name. With `pair`, unnamed dimensions then meet by position, from the right."""
+    named = {dim.name: axis for axis, dim in enumerate(left) if dim.name != INLINE}
+    partner = {axis: named[dim.name] for axis, dim in enumerate(right) if dim.name in named}
+    if pair:
+        spare_left = {i: d for i, d in enumerate(left) if i not in partner.values() and not d.grid}
+        spare_right = {i: d for i, d in enumerate(right) if i not in partner and not d.grid}
+        partner.update(_pairs(spare_left, spare_right))
+    dims, orders, right_axes = list(left), {}, []
+    for axis, dim in enumerate(right):
+        if axis not in partner:
+            dims.append(dim)
+        else:
+            dims[partner[axis]], order = merge(left[partner[axis]], dim)
+            if order is not None:
+                orders[axis] = order
+        right_axes.append(partner.get(axis, len(dims) - 1))
+    order_of = list(range(len(dims)))
+    if len(partner) == len(left) and any(dim.unnamed for dim in (*left, *right)):
+        # Without names, order is meaning: `vector + matrix` keeps the matrix's, as in NumPy.
+        order_of = right_axes if len(right) > len(left) else order_of
+    return Meeting(
+        tuple(dims[axis] for axis in order_of),
+        [order_of.index(axis) for axis in range(len(left))],
+        [order_of.index(axis) for axis in right_axes],
+        orders,
+    )
+
+
+def merge(left: Dim, right: Dim) -> tuple[Dim, Array | None]:
+    """The one dimension that two become, and the positions that reorder the right one, if any."""
+    same_name = left.name == right.name != INLINE
+    if len(left) != len(right):
+        raise JensenError(
+            f"lengths differ: {left} against {right}",
+            "select the same labels from both."
+            if same_name
+            else "if they are meant to be crossed, name both dimensions with rename.",
+        )
+    labelled = not (left.loose or right.loose)
+    order = _alignment(left, right) if labelled and (same_name or _both_text(left, right)) else None
+    # The pair takes the better name and the better labels, and the left operand's on a tie.
+    name = max(left, right, key=lambda dim: (not dim.unnamed, dim.name != INLINE))
+    labels = max(left, right, key=lambda dim: (dim.textual, not dim.loose, not dim.unnamed))
+    return replace(
+        labels, name=name.name, unnamed=name.unnamed, grid=left.grid or right.grid
+    ), order
+
+
+def contraction_order(left: Dim, right: Dim) -> Array | None:
+    """Check that two dimensions can be summed over together, and say how to reorder the right."""
+    if len(left) != len(right):
+        raise JensenError(f"lengths differ: {left} cannot be contracted with {right}")
+    return merge(left, right)[1]
+
+
+def _both_text(left: Dim, right: Dim) -> bool:
+    return left.textual and right.textual
+
+
+def _pairs(left: dict[int, Dim], right: dict[int, Dim]) -> Iterator[tuple[int, int]]:
+    """(right axis, left axis) for the leftover dimensions that pair up. Two named ones never do."""
+    while left and right:
+        unnamed = [any(dim.unnamed for dim in side.values()) for side in (left, right)]
+        if not any(unnamed):
+            return
+        if left[max(left)].unnamed or right[max(right)].unnamed:
+            yield right.popitem()[0], left.popitem()[0]
+            continue
+        for side, skip in zip((left, right), unnamed, strict=True):
+            if skip:
+                side.popitem()
+
+
+def _alignment(left: Dim, right: Dim) -> Array | None:
+    ours, theirs = left.labels, right.labels
+    kinds = {labels.dtype.kind if labels.dtype.kind in "UM" else "f" for labels in (ours, theirs)}
+    if len(kinds) > 1:
+        ours, theirs = np.array(label_texts(ours)), np.array(label_texts(theirs))
+    if np.array_equal(ours, theirs, equal_nan=ours.dtype.kind != "U"):
+        return None
+    # An unnamed dimension's numbers are positions, and x[::-1] is not to be put back in order.
+    if left.textual or not left.unnamed:
+        sorter = np.argsort(theirs)
+        order: Array = sorter[np.argsort(np.argsort(ours))]
+        if np.array_equal(theirs[order], ours) and len(np.unique(ours)) == len(ours):
+            return order
+    raise JensenError(
+        f"{left.name} has two different sets of labels: {listing(label_texts(left.labels), 4)} "
+        f"against {listing(label_texts(right.labels), 4)}",
+        "select the same labels from both, or use rename. For neighbours, see diff and shift.",
+    )

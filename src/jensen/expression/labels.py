@@ -1,0 +1,88 @@
+"""Finding labels along a dimension."""
+
+import re
+import warnings
+
+import numpy as np
+
+from jensen.arrays import Array, Dim, label_texts
+from jensen.errors import JensenError, listing, suggestion
+
+ABSENT, REPEATED = -1, -2
+
+
+def parse_date(text: str) -> np.datetime64:
+    """An ISO date. Its unit is as fine as the text: '2024-10' is a month."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            if re.match(r"\d{4}(-|$)", text):
+                return np.datetime64(text)
+        except ValueError:
+            pass
+    raise JensenError(f"{text!r} is not a date", "write it year first: '2024-10-31'.")
+
+
+def as_dates(values: Array) -> Array:
+    if values.dtype.kind == "M":
+        return values
+    if values.dtype.kind != "U":
+        raise JensenError("a date is needed here, not a number", "write it like '2024-10-31'.")
+    dates = [parse_date(str(text)) for text in values.flat]
+    return np.array(dates, "M8[us]").reshape(values.shape)
+
+
+def as_numbers(texts: Array) -> Array:
+    """The numbers that labels spell, and NaN for the others."""
+    spelled = re.compile(r"\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\s*")
+    numbers = [float(text) if spelled.fullmatch(text) else np.nan for text in texts.flat]
+    return np.array(numbers).reshape(texts.shape)
+
+
+def find(dim: Dim, wanted: Array) -> Array:
+    """The position of each wanted label, or ABSENT or REPEATED."""
+    labels = dim.labels
+    if labels.dtype.kind == "M" and wanted.dtype.kind in "UM":
+        return _search(labels, as_dates(wanted))
+    if wanted.dtype.kind == "M":
+        wanted = np.array(label_texts(wanted.ravel())).reshape(wanted.shape)
+    if labels.dtype.kind == "M":
+        return np.full(wanted.shape, ABSENT)
+    if dim.textual and wanted.dtype.kind == "U":
+        found = _search(labels, wanted)
+        if wanted.ndim and (found == ABSENT).any():  # a column of data may differ in letter case
+            folded = _search(*(np.strings.lower(np.strings.strip(x)) for x in (labels, wanted)))
+            found = np.where(found == ABSENT, folded, found)
+        return found
+    ours, theirs = (as_numbers(x) if x.dtype.kind == "U" else x for x in (labels, wanted))
+    found = _search(ours, theirs)
+    if ours.dtype.kind == "f" and (found == ABSENT).any():  # 0.3 names a grid's 0.30000000000000004
+        rounded = (np.strings.mod("%.12g", x) for x in (ours, theirs))
+        found = np.where((found == ABSENT) & ~np.isnan(theirs), _search(*rounded), found)
+    return found
+
+
+def positions_of(dim: Dim, wanted: Array) -> Array:
+    """The position of each wanted label. All must be there, once."""
+    found = find(dim, wanted)
+    if (found >= 0).all():
+        return found
+    first = np.flatnonzero(found < 0)[:1]
+    text = label_texts(wanted.ravel()[first])[0]
+    shown = repr(text) if wanted.dtype.kind == "U" else text
+    if found.ravel()[first] == REPEATED:
+        raise JensenError(f"{dim.name} has the label {shown} twice", "pick a position with isel.")
+    known = label_texts(dim.labels)
+    hint = suggestion(text, known) if dim.textual else ""
+    count = " Here integers are labels; isel counts from 0." if dim.integers != "positions" else ""
+    raise JensenError(
+        f"{dim.name} has no label {shown}", f"{hint}its labels are {listing(known)}.{count}"
+    )
+
+
+def _search(labels: Array, wanted: Array) -> Array:
+    sorter = np.argsort(labels, kind="stable")
+    first = np.minimum(np.searchsorted(labels, wanted, sorter=sorter), len(labels) - 1)
+    count = np.searchsorted(labels, wanted, side="right", sorter=sorter) - first
+    position = sorter[first]
+    return np.where(labels[position] == wanted, np.where(count > 1, REPEATED, position), ABSENT)
