@@ -1,0 +1,129 @@
+"""Runs graphs of any size in bounded memory.
+
+Most graphs are cut into tiles of elements, each with all of its draws. An operation that needs
+too many elements at once, such as a long sum, is first *staged*: computed in runs of draws and
+stored, after which it is a leaf like any other.
+"""
+
+import math
+import tempfile
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from jensen.arrays import Array, Source, Window, cut, extent, leading_shape, whole
+from jensen.engine import tiles
+from jensen.engine.job import Columns, Job, Measure, MeasureJob
+from jensen.engine.scratch import Spilled, SpillJob
+from jensen.engine.workers import Workers
+from jensen.expression.graph import InMemory, Node, Pick, Picked, Rewrite, leaf
+from jensen.expression.steps import Steps
+
+# Told how many tiles of a pass are done, and how many it has.
+Progress: TypeAlias = Callable[[int, int], None]
+
+
+class Engine:
+    """`resources` closes its temporary files, and its workers if a run is cut short."""
+
+    def __init__(self, resources: ExitStack, workers: Workers, progress: Progress | None) -> None:
+        self._resources = resources
+        self._workers = workers
+        self._progress = progress
+        self._staged: dict[Node, Node] = {}
+
+    def measure(self, measures: Sequence[Measure]) -> list[Columns]:
+        """Each measure's columns, row-major over its elements. Those of one shape share reads."""
+        light = [replace(m, roots=self._lighten(m.roots, by_columns=False)) for m in measures]
+        results: list[Columns] = [{} for _ in measures]
+        for group in _groups(light):
+            members = [light[index] for index in group]
+            steps = Steps([root for each in members for root in each.roots], by_columns=False)
+            for tile, parts in self._map(MeasureJob(members), steps):
+                for index, part in zip(group, parts, strict=True):
+                    _place(results[index], steps.shape, tile, part)
+        return results
+
+    def stream(self, node: Node) -> tuple[list[int], Iterator[tuple[Window, Array]]]:
+        """The shape of a tile, and all of a node's values in such tiles, columns included."""
+        roots = self._lighten([node], by_columns=True)
+        steps = Steps(roots, by_columns=True)
+        return tiles.tile_shape(steps), self._map(Job(roots, by_columns=True), steps)
+
+    def head(self, node: Node, count: int) -> Array:
+        """All columns of at most `count` leading elements: shape (elements, columns)."""
+        roots = self._lighten([node], by_columns=False)
+        values: Array = Job(roots, by_columns=False)(whole(leading_shape(node.shape[:-1], count)))
+        return values.reshape(-1, node.width)
+
+    def _map(self, job: Job, steps: Steps) -> Iterator[tuple[Window, Any]]:
+        return self._resources.enter_context(closing(self._run(job, steps)))
+
+    def _run(self, job: Job, steps: Steps) -> Generator[tuple[Window, Any], None, None]:
+        shape = tiles.tile_shape(steps)
+        windows = list(cut(whole(steps.shape), shape))
+        held = sum(tiles.reads(steps, shape).values())
+        results = self._workers.map(job, windows, tiles.work(steps), held)
+        with closing(results):
+            for done, pair in enumerate(zip(windows, results, strict=True), 1):
+                yield pair
+                if self._progress:
+                    self._progress(done, len(windows))
+
+    def _lighten(self, roots: Sequence[Node], *, by_columns: bool) -> tuple[Node, ...]:
+        """The same values, from graphs whose tiles are small."""
+        while node := tiles.obstacle(Steps(roots, by_columns=by_columns), by_columns=by_columns):
+            if node not in self._staged:
+                self._staged[node] = leaf(self._stage(node))
+            roots = list(map(Rewrite(self._staged.get), roots))
+        return tuple(roots)
+
+    def _stage(self, node: Node) -> Source:
+        if isinstance(node.op, Pick) and not node.condenses:
+            return Picked(node.args[0].source or self._stage(node.args[0]), node.op.columns)
+        by_columns = not node.pools
+        if node.source is None:
+            (node,) = self._lighten([node], by_columns=by_columns)
+        steps = Steps([node], by_columns=by_columns)
+        if node.elements * node.width > tiles.TILE_VALUES:
+            return self._spill(node, steps, by_columns=by_columns)
+        values = np.empty(node.shape)
+        for tile, part in self._map(Job([node], by_columns=by_columns), steps):
+            values[tile] = part
+        return InMemory(values)
+
+    def _spill(self, node: Node, steps: Steps, *, by_columns: bool) -> Spilled:
+        folder = Path(self._resources.enter_context(tempfile.TemporaryDirectory(prefix="jensen-")))
+        job = SpillJob(node, folder, tiles.tile_shape(steps), by_columns=by_columns)
+        for _ in self._map(job, steps):
+            pass
+        return job.target
+
+
+def _groups(measures: Sequence[Measure]) -> list[list[int]]:
+    """Which measures to run together: those of one shape, while their inputs fit in a tile."""
+    groups: list[list[int]] = []
+    latest: dict[tuple[int, ...], tuple[list[int], dict[Node, int]]] = {}
+    for index, measure in enumerate(measures):
+        steps = Steps(measure.roots, by_columns=False)
+        reads = tiles.reads(steps)
+        group, shared = latest.get(steps.shape, ([], {}))
+        added = sum(size for node, size in reads.items() if node not in shared)
+        if not group or (added and added + sum(shared.values()) > 2 * tiles.TILE_VALUES):
+            group, shared = latest[steps.shape] = ([], {})
+            groups.append(group)
+        group.append(index)
+        shared.update(reads)
+    return groups
+
+
+def _place(columns: Columns, shape: tuple[int, ...], tile: Window, part: Columns) -> None:
+    for name, values in part.items():
+        rest = values.shape[1:]
+        if name not in columns:
+            columns[name] = np.empty((math.prod(shape), *rest), values.dtype)
+        columns[name].reshape(shape + rest)[tile] = values.reshape(extent(tile) + rest)

@@ -1,0 +1,151 @@
+"""Runs a job's tiles here, on local workers or on a Dask cluster, and yields results in order."""
+
+import os
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+
+from jensen.arrays import Window
+from jensen.errors import JensenError
+
+
+class Pending(Protocol):
+    def result(self) -> Any: ...
+
+
+Task: TypeAlias = Callable[[Window], Any]
+Submit: TypeAlias = Callable[[Window], Pending]
+
+MEMORY_FOR_WORKERS = 400 * 2**20
+MEMORY_A_WORKER = 50 * 2**20
+WORK_WORTH_FORKING = 20_000_000
+WORK_WORTH_SPAWNING = 500_000_000
+
+_task: Task
+
+
+@dataclass(frozen=True)
+class Workers:
+    """`spawn` allows starting new interpreters, which import the main module again."""
+
+    jobs: int | None = None
+    scheduler: str | None = None
+    spawn: bool = False
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and not 1 <= self.jobs <= 1024:
+            raise JensenError(f"jobs must be from 1 to 1,024, not {self.jobs}")
+
+    def map(
+        self, task: Task, tiles: Sequence[Window], work: int, held: int
+    ) -> Generator[Any, None, None]:
+        """`work` counts the values to compute, and `held` those that one tile keeps in memory."""
+        _keep_freed_memory()
+        affordable = max(MEMORY_FOR_WORKERS // (MEMORY_A_WORKER + 8 * held), 2)
+        count = min(self.jobs or min(_cores(), affordable), len(tiles))
+        if self.scheduler:
+            from jensen.engine.cluster import cluster
+
+            pool = cluster(self.scheduler, task)
+        elif count == 1 or (work < WORK_WORTH_FORKING and not self.jobs):
+            yield from map(task, tiles)
+            return
+        else:
+            worth_spawning = self.spawn and (work > WORK_WORTH_SPAWNING or self.jobs is not None)
+            method = "fork" if _can_fork() else "spawn" if worth_spawning else None
+            pool = _processes(task, count, method) if method else _threads(task, count)
+        with pool as (submit, ahead):  # how to start a tile, and how many to keep under way
+            pending = deque(map(submit, tiles[:ahead]))
+            for tile in tiles[ahead:]:
+                pending.append(submit(tile))
+                yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def _can_fork() -> bool:
+    """A fork is instant and shares memory, but is safe only on Linux and with no other thread."""
+    import multiprocessing
+
+    chosen = multiprocessing.get_start_method(allow_none=True)
+    return sys.platform == "linux" and chosen in (None, "fork") and threading.active_count() == 1
+
+
+def _keep_freed_memory() -> None:
+    """Once glibc has freed a large block, it stops returning smaller ones to the system.
+
+    Otherwise every piece's temporary arrays are paged in anew, which doubles their cost.
+    """
+    np.empty(4_000_000)
+
+
+@contextmanager
+def _threads(task: Task, count: int) -> Iterator[tuple[Submit, int]]:
+    from concurrent.futures import ThreadPoolExecutor
+
+    from threadpoolctl import threadpool_limits
+
+    executor = ThreadPoolExecutor(count)
+    try:
+        with threadpool_limits(1):
+            yield lambda tile: executor.submit(task, tile), count + 1
+    finally:
+        executor.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _processes(task: Task, count: int, method: str) -> Iterator[tuple[Submit, int]]:
+    import multiprocessing
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+    others = set(multiprocessing.active_children())
+    executor = ProcessPoolExecutor(count, multiprocessing.get_context(method), _start, (task,))
+    try:
+        yield lambda tile: executor.submit(_run, tile), count + 1
+    except BaseException as error:
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.kill()
+        if isinstance(error, BrokenProcessPool):
+            raise JensenError(
+                "a worker process died, so the run is incomplete",
+                "the system may have run out of memory: try --jobs 1.",
+            ) from None
+        raise
+    finally:
+        executor.shutdown(cancel_futures=True)
+
+
+def _start(task: Task) -> None:
+    from threadpoolctl import threadpool_limits
+
+    global _task
+    _task = task
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C does
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    sys.stdout = sys.stderr  # what a user's function prints is no part of the report
+    threading.Thread(target=_follow_parent, daemon=True).start()
+    threadpool_limits(1)
+    _keep_freed_memory()
+
+
+def _follow_parent() -> None:
+    import multiprocessing
+
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _run(tile: Window) -> Any:
+    return _task(tile)
