@@ -1,0 +1,1 @@
+"""What each command computes, as results that know nothing of how they are shown."""

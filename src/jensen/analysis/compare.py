@@ -1,0 +1,182 @@
+"""`compare` and `check`: before, after and a verdict for each element of each expression."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from jensen.analysis.definitions import Wanted
+from jensen.analysis.options import Formulas
+from jensen.analysis.results import Comparison, Comparisons
+from jensen.analysis.run import Run
+from jensen.analysis.shortcut import Deployed, Masks, Shortcuts, averaged_part, union
+from jensen.arrays import Array
+from jensen.engine.job import Columns, Measure
+from jensen.errors import JensenError, listing
+from jensen.expression.compiler import Pushforward
+from jensen.expression.graph import ordered, pooled
+from jensen.expression.indexing import only_selects
+from jensen.stats import diagnostics
+from jensen.stats.summaries import parse_summary
+from jensen.stats.verdict import Reason, judge
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """May these inputs of f be averaged? `masks` of None means all of them."""
+
+    f: Pushforward
+    wanted: Wanted
+    averaged: tuple[str, ...]
+    masks: Masks | None = None
+    deployed: Deployed | None = None
+
+
+def compare(run: Run, formulas: Formulas, *, gate: bool, strict: bool | None) -> Comparisons:
+    comparer = Comparer(run)
+    pushforwards = run.pushforwards(formulas)
+    questions = _questions(run, comparer, pushforwards)
+    for question in questions if gate else ():
+        nodes = ordered([question.f.node])
+        if (
+            len(question.f.inputs) == 1
+            and not question.deployed
+            and all(n.source or only_selects(n) for n in nodes)
+        ):
+            raise JensenError(
+                f"{question.f.text} is a stored variable, whose gap is always 0: nothing to check",
+                "check the formula that it is plugged into, or test deployed values with --at.",
+            )
+    results = comparer.answer(questions, ess=_wants_ess(run))
+    strict = bool(run.setting("strict")) if strict is None else strict
+    return Comparisons(run.source(), results, gate, strict)
+
+
+class Comparer:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._shortcuts = cache(Shortcuts)
+
+    def shortcuts(self, wanted: Wanted) -> Shortcuts:
+        name = self._run.setting("summary", wanted)
+        return self._shortcuts(parse_summary("mean" if name is None else name, self._run.blocks))
+
+    def answer(self, questions: Sequence[Question], *, ess: bool = False) -> list[Comparison]:
+        tolerances = [self._run.tolerance(question.wanted) for question in questions]
+        measures = [self._measure(question, ess=ess) for question in questions]
+        answers = []
+        measured = self._run.engine.measure(measures)
+        for question, tolerance in zip(questions, tolerances, strict=True):
+            f, entry, config = question.f, question.wanted.entry, self._run.config.path
+            summary, columns = self.shortcuts(question.wanted).summary, measured.pop(0)
+            by_block = columns.pop("by_block", None)
+            columns = judge(columns, summary, tolerance, partial(self._largest_input, question))
+            if (columns["reason"] == Reason.UNDEFINED).all():
+                raise JensenError(
+                    f"{f.name} is undefined: it is not finite at any draw",
+                    "look for a log, a root or a division outside its domain.",
+                )
+            answers.append(
+                Comparison(
+                    f.name,
+                    f.text,
+                    f.dims,
+                    columns,
+                    summary.name,
+                    question.averaged,
+                    tolerance,
+                    partial=question.masks is not None,
+                    deployed=question.deployed is not None,
+                    allowed=entry.settings.get("allow") if entry else None,
+                    place=(config, entry.line) if entry and config else None,
+                    block_summaries=None if by_block is None or f.dims else by_block[0],
+                )
+            )
+        return answers
+
+    def _measure(self, question: Question, *, ess: bool) -> Measure:
+        shortcuts, f = self.shortcuts(question.wanted), question.f
+        summary = shortcuts.summary
+        measure = shortcuts.measure(f, question.masks, question.deployed)
+        extras = {}
+        if not f.dims:
+            extras["by_block"] = pooled(summary.by_block, f.node, width=summary.blocks.count)
+        if ess:
+            diagnostics.load_arviz()  # once, before the workers are forked
+            extras["mcse"] = pooled(
+                partial(diagnostics.ess_mcse, summary), f.node, width=1, effort=50
+            )
+        return Measure(
+            (*extras.values(), *measure.roots), partial(_with_extras, [*extras], measure.finish)
+        )
+
+    def _largest_input(self, question: Question) -> float:
+        replicates = self.shortcuts(question.wanted).replicates
+        inputs = question.f.inputs.items()
+        masks = {node: averaged_part(source, question.masks).ravel() for node, source in inputs}
+        measured = self._run.engine.measure([Measure((replicates(n),), _magnitude) for n in masks])
+        pairs = zip(measured, masks.values(), strict=True)
+        return max(float(columns["magnitude"][mask].max(initial=0)) for columns, mask in pairs)
+
+
+def _questions(
+    run: Run, comparer: Comparer, pushforwards: dict[Pushforward, Wanted]
+) -> list[Question]:
+    selection = cache(run.selection)
+    deployed: dict[tuple[int, str], Deployed] = {}
+    used: dict[str, bool] = {}
+    questions = []
+    for f, wanted in pushforwards.items():
+        at, summary = run.setting("at", wanted), comparer.shortcuts(wanted).summary.name
+        if at is not None and (id(at), summary) not in deployed:
+            deployed[id(at), summary] = _deployed(run, at, summary)
+        points = deployed.get((id(at), summary))
+        average = run.setting("average", wanted)
+        if not average:
+            names = dict.fromkeys(source.variable.name for source in f.inputs.values())
+            questions.append(Question(f, wanted, tuple(names), deployed=points))
+            continue
+        texts = [average] if isinstance(average, str) else list(average)
+        mine = [text for text in texts if _uses(f, union([selection(text)]))]
+        used |= {text: used.get(text, False) or text in mine for text in texts}
+        if not mine:
+            run.note(f"{f.name} uses none of the averaged inputs, so its gap is 0.")
+        questions.append(Question(f, wanted, tuple(mine), union([*map(selection, mine)]), points))
+    if unused := [text for text, is_used in used.items() if not is_used]:
+        inputs = dict.fromkeys(source.name for f in pushforwards for source in f.inputs.values())
+        raise JensenError(
+            f"no expression uses {listing(unused)}, which is to be averaged",
+            f"the inputs are: {listing(inputs)}.",
+        )
+    return questions
+
+
+def _deployed(run: Run, at: Any, summary: str) -> Deployed:
+    from jensen.files.points import Points
+
+    points = Points(at, summary, run.resources)
+    return Deployed(points.name, cache(points.of))
+
+
+def _uses(f: Pushforward, masks: Masks) -> bool:
+    return any(averaged_part(source, masks).any() for source in f.inputs.values())
+
+
+def _wants_ess(run: Run) -> bool:
+    method = run.setting("mcse")
+    if method not in (None, "blocks", "ess"):
+        raise JensenError(f"unknown MCSE method {method!r}", "use blocks or ess.")
+    return bool(method == "ess")
+
+
+def _with_extras(names: list[str], finish: Callable[..., Columns], *values: Array) -> Columns:
+    extras = {
+        name: x[:, 0] if x.shape[1] == 1 else x for name, x in zip(names, values, strict=False)
+    }
+    return finish(*values[len(names) :]) | extras
+
+
+def _magnitude(replicates: Array) -> Columns:
+    return {"magnitude": np.abs(replicates[:, 0])}

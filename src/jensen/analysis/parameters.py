@@ -1,0 +1,76 @@
+"""The continuous scalar parameters of a posterior, in memory, for `priors`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from jensen.analysis.run import Run
+from jensen.analysis.shortcut import Masks, union
+from jensen.arrays import MAX_VALUES, Array, Variable, cut, element_name, leading_shape, whole
+from jensen.errors import JensenError, listing
+from jensen.expression.inputs import Input
+
+MAX_PARAMETERS = 500
+_VALUES_PER_READ = 4_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Parameters:
+    """`draws` has a row for each name, and `places` gives its variable and its flat position."""
+
+    names: Sequence[str]
+    places: Sequence[tuple[Variable, int]]
+    draws: Array
+    left_out: dict[str, str]
+
+    def chosen(self, masks: Masks) -> Array:
+        return np.array([v in masks and masks[v].flat[at] for v, at in self.places], bool)
+
+
+def read_parameters(run: Run, texts: Sequence[str]) -> Parameters:
+    """Those that `texts` select, or all, in the order of the file."""
+    masks = union([run.selection(text) for text in texts])
+    selected = {variable.name for variable in masks}
+    stored = run.variables([name for name in run.posterior.variables if name in selected] or None)
+    most = min(MAX_PARAMETERS, MAX_VALUES // run.blocks.total, run.blocks.total // 4)
+    found: dict[tuple[Variable, int], Array] = {}
+    left_out = {}
+    for f in stored:
+        (source,) = f.inputs.values()
+        variable = source.variable
+        mask = masks.get(variable, np.ones(variable.shape, bool))
+        skipped = {}
+        for at, row in _rows(source, mask):
+            if np.ptp(row) == 0 or (row == np.floor(row)).all():
+                skipped[at] = "constant" if np.ptp(row) == 0 else "discrete"
+            elif len(found) < most:
+                found[variable, at] = row.astype(float)
+            else:
+                raise JensenError(
+                    f"too many parameters: with {run.blocks.total:,} draws, the limit is {most}",
+                    "choose the ones that will get priors with --var.",
+                )
+        if len(skipped) == mask.size:
+            left_out[variable.name] = max(skipped.values())
+        else:
+            left_out |= {_name(variable, at): kind for at, kind in skipped.items()}
+    if not found:
+        raise JensenError(f"there is no continuous parameter among {listing(left_out)}")
+    names = [_name(*place) for place in found]
+    return Parameters(names, list(found), np.array(list(found.values())), left_out)
+
+
+def _rows(source: Input, mask: Array) -> Iterator[tuple[int, Array]]:
+    """The flat position and the draws of each chosen element, read a few at a time."""
+    total, places = source.shape[-1], np.arange(mask.size).reshape(mask.shape)
+    for window in cut(whole(mask.shape), leading_shape(mask.shape, _VALUES_PER_READ // total)):
+        if (chosen := np.ravel(mask[window])).any():
+            rows = source.read((*window, slice(0, total))).reshape(-1, total)
+            yield from zip(
+                np.ravel(places[window])[chosen].tolist(), rows[chosen] + 0.0, strict=True
+            )
+
+
+def _name(variable: Variable, at: int) -> str:
+    return element_name(variable.name, variable.dims, at)
