@@ -1,0 +1,1 @@
+"""Results as text or pictures. A view says what to show, and a format says how."""

@@ -1,0 +1,110 @@
+"""Sentences that say what went wrong with an expression, and what to do about it."""
+
+import math
+
+import numpy as np
+
+from jensen.analysis.results import Comparison, Source
+from jensen.report.numbers import percent, ratio, significant
+from jensen.report.views.common import element_labels
+from jensen.stats.verdict import Reason, Verdict, reasons
+
+_MOST_MORE_DRAWS = 100  # times as many, beyond which advice to run longer is no help
+
+
+def advice(result: Comparison, source: Source) -> str:
+    """About the worst element of each deciding reason. Empty if all is ok."""
+    if result.verdict == Verdict.OK:
+        return ""
+    columns, order = result.columns, result.worst_first()
+    deciding = columns["reason"][order]
+    found, firsts = np.unique(deciding, return_index=True)
+    sentences, said = [], set()
+    for first in np.sort(firsts[found != Reason.NONE]):
+        row = int(order[first])
+        own, *doubts = reasons(
+            deciding[first], *(bool(columns[k][row]) for k in ("heavy_tail", "unmixed"))
+        )
+        where = _where(result, row, int((deciding == own).sum()))
+        parts = [where + _sentence(result, row, own, source)]
+        parts += [_sentence(result, row, doubt, source) for doubt in doubts if doubt not in said]
+        said |= {own, *doubts}
+        sentences += parts
+    text = " ".join([sentences[0], *(each[0].upper() + each[1:] for each in sentences[1:])])
+    return text + (f" Allowed: {result.allowed}" if result.allowed else "")
+
+
+def _where(result: Comparison, row: int, count: int) -> str:
+    if not result.dims:
+        return ""
+    label = element_labels(result, np.array([row]))[0]
+    at = f"{', '.join(dim.name for dim in result.dims)} = {label}"
+    total = len(result.columns["verdict"])
+    return f"at {at}, " if count == 1 else f"at {count:,} of {total:,} elements, worst at {at}, "
+
+
+def _sentence(result: Comparison, row: int, reason: Reason, source: Source) -> str:
+    number = {key: float(column[row]) for key, column in result.columns.items()}
+    draws = source.chains * source.draws
+    match reason:
+        case Reason.TOO_LARGE:
+            subject = "the result of the deployed values" if result.deployed else "averaging first"
+            return f"{subject} is off by {_amount(result, number)}.{_probability(result, number)}"
+        case Reason.NON_FINITE if math.isfinite(number["after"]):
+            return "the expression is not finite at the averaged inputs, so keep them as draws."
+        case Reason.NON_FINITE:
+            return (
+                "the expression is not finite at some draws; guard its domain with where or clip."
+            )
+        case Reason.UNDEFINED:
+            return "the expression is not finite at any draw; keep the grid inside its domain."
+        case Reason.HEAVY_TAIL:
+            return (
+                "one draw dominates, so the mean and its MCSE are unreliable; use --summary median."
+            )
+        case Reason.UNMIXED:
+            return (
+                "the chains disagree or move slowly, so the MCSE is unreliable; look at their "
+                "traces."
+            )
+        case Reason.FEW_DRAWS:
+            tail = min(p := float(result.summary.replace("median", "q.5")[1:]), 1 - p)
+            return (
+                f"too few draws lie beyond this quantile; run {math.ceil(round(20 / tail, 6)):,} "
+                "in all."
+            )
+    return f"the gap is {_amount(result, number)}, too close to call; {_more_draws(number, draws)}"
+
+
+def _amount(result: Comparison, number: dict[str, float]) -> str:
+    """The gap in the units of each tolerance, beside its limit."""
+    phrases = {
+        "tol": lambda x: f"{_beside(number['size'], x)} of the posterior spread (limit {x:g})",
+        "rel_tol": lambda x: f"{percent(number['relative'])} (limit {100 * x:g}%)",
+        "abs_tol": lambda x: f"{_beside(abs(number['gap']), x)} (limit {x:g})",
+        "mcse_tol": lambda x: f"{ratio(number['mcse_ratio'])} MCSE (limit {x:g})",
+    }
+    return ", or ".join(phrases[key](limit) for key, limit in result.tolerance.settings().items())
+
+
+def _beside(value: float, limit: float) -> str:
+    """With a digit more where two would read the same as the limit."""
+    return significant(value, 2 + (significant(value) == significant(limit)))
+
+
+def _probability(result: Comparison, number: dict[str, float]) -> str:
+    near_bound = 0 <= number["after"] <= 1 and min(number["after"], 1 - number["after"]) < 0.001
+    if near_bound and number["relative"] < 0.01 and result.tolerance.is_default:
+        return " If it is a probability and so small a gap is harmless, give --abs-tol."
+    return ""
+
+
+def _more_draws(number: dict[str, float], draws: int) -> str:
+    margin = abs(number["limit"] - abs(number["gap"]))
+    noise = (1.7 if abs(number["gap"]) < number["limit"] else 2.4) * number["gap_mcse"]
+    if abs(number["gap"]) > number["limit"]:
+        margin = abs(number["gap"])
+    if not noise < margin * math.sqrt(_MOST_MORE_DRAWS):
+        return "keep the draws, or set the tolerance that you need."
+    needed = draws * max(1.5 * (noise / margin) ** 2, 2)
+    return f"about {float(f'{needed:.1g}'):,.0f} draws would settle it."

@@ -1,0 +1,82 @@
+"""What the views of all results have in common."""
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from jensen.analysis.results import Result, Source
+from jensen.arrays import Array, label_texts
+from jensen.errors import counted, listing
+from jensen.report.content import Coded, Row, Text
+from jensen.stats.verdict import Verdict
+
+WORDS = ("ok", "unsure", "FAIL")
+
+
+def heading(source: Source, *details: str) -> Text:
+    group = [] if source.group == "posterior" else [f"group {source.group}"]
+    size = f"{counted(source.chains, 'chain')} × {counted(source.draws, 'draw')}"
+    return Text(f"{listing(source.paths, 2)}: {', '.join([size, *group, *details])}")
+
+
+def source_fields(source: Source) -> dict[str, Any]:
+    keys = ("paths", "group", "chains", "draws", "divergences")
+    return {"source": {key: getattr(source, key) for key in keys}, "notes": list(source.notes)}
+
+
+def identity(result: Result) -> dict[str, str | None]:
+    return {"name": result.name, "expression": result.expression}
+
+
+def result_fields(result: Result) -> dict[str, Any]:
+    return {**identity(result), "dims": [dim.name for dim in result.dims], "shape": result.shape}
+
+
+def verdicts(codes: Array) -> Coded:
+    return Coded(codes, [str(verdict) for verdict in Verdict])
+
+
+def element_rows(
+    result: Result, chosen: Array, cells: Callable[[int], Sequence[str]], remark: str = ""
+) -> Iterator[Row]:
+    """A scalar's one row, or a title and then a row for each chosen element."""
+    if not result.dims:
+        yield from (Row(result.name + remark, cells(0)) for _ in chosen)
+        return
+    yield Row(f"{result.name} over {' × '.join(map(str, result.dims))}{remark}")
+    for batch in np.array_split(chosen, len(chosen) // 10_000 + 1):
+        for row, label in zip(batch.tolist(), element_labels(result, batch), strict=True):
+            yield Row(label, cells(row), indent=True)
+
+
+def leading_rows(
+    result: Result, most: int | None, cells: Callable[[int], Sequence[str]]
+) -> Iterator[Row]:
+    """For results that have no worst elements."""
+    total = int(np.prod(result.shape))
+    shown = min(total, most or total)
+    return itertools.chain(element_rows(result, np.arange(shown), cells), omitted(total - shown))
+
+
+def omitted(count: int) -> list[Row]:
+    return [Row(f"and {count:,} more; --all shows them", indent=True)] if count > 0 else []
+
+
+def element_labels(result: Result, rows: Array) -> list[str]:
+    places = np.unravel_index(rows, result.shape)
+    columns = [short_labels(dim.labels, at) for dim, at in zip(result.dims, places, strict=True)]
+    return [", ".join(labels) for labels in zip(*columns, strict=True)]
+
+
+def short_labels(labels: Array, positions: Array) -> list[str]:
+    """Fractional labels with just the digits that tell neighbours apart."""
+    chosen = labels[positions]
+    if labels.dtype.kind != "f" or (chosen == np.floor(chosen)).all():
+        return label_texts(chosen)
+    beside = labels[positions - 1]
+    with np.errstate(all="ignore"):
+        needed = np.log10(np.abs(chosen / (chosen - beside)))
+    digits = int(np.clip(needed[np.isfinite(needed)].max(initial=0) + 2, 4, 15))
+    return [f"{label:.{digits}g}" for label in chosen.tolist()]

@@ -1,0 +1,206 @@
+"""The view of `compare` and `check`."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from jensen.analysis.results import Comparison, Comparisons
+from jensen.arrays import Array
+from jensen.errors import listing
+from jensen.report.content import Block, Case, Coded, Column, Grid, Row, Sheet, Text, View
+from jensen.report.numbers import estimate, percent, plus_minus, ratio, significant
+from jensen.report.views import common
+from jensen.report.views.advice import advice
+from jensen.stats.verdict import Reason, Verdict, reasons
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_NUMBERS = (
+    "before",
+    "after",
+    "gap",
+    "relative",
+    "spread",
+    "size",
+    "mcse",
+    "gap_mcse",
+    "mcse_ratio",
+)
+_REASONS = [
+    [str(each) for each in reasons(reason, heavy, unmixed)]
+    for reason in Reason
+    for heavy in (False, True)
+    for unmixed in (False, True)
+]
+_COLUMNS = [
+    Column("before", spare=1),
+    Column("after ± mcse"),
+    Column("gap", spare=2),
+    Column("relative", spare=3),
+    Column("gap/mcse", spare=4),
+    Column("size"),
+    Column("", left=True),
+]
+_BARS = "▁▂▃▄▅▆▇█"
+_SPARK_WIDTH = 25
+
+
+class ComparisonView(View):
+    def __init__(self, found: Comparisons) -> None:
+        self.found = found
+        self.command = "check" if found.gate else "compare"
+
+    def page(self, most: int | None) -> Iterator[Block]:
+        results = self.found.results
+        summaries = dict.fromkeys(result.summary for result in results)
+        yield common.heading(self.found.source, *(summaries if len(summaries) == 1 else ()))
+        everything = most is None or not self.found.gate
+        shown = [result for result in results if everything or result.verdict != Verdict.OK]
+
+        def rows() -> Iterator[Row]:
+            for result in shown:
+                yield from _rows(result, most, everything=everything, mixed=len(summaries) > 1)
+
+        if shown:
+            yield Grid("expression", _COLUMNS, rows)
+        yield from (Text(f"{name}: {text}") for name, text in self._advice.items() if text)
+        if any((r.columns["reason"] == Reason.TOO_LARGE).any() for r in results if not r.allowed):
+            yield Text(
+                "Report `after`, not `before`. `jensen explain` finds which inputs are safe to "
+                "average, and `jensen push` saves the result of every draw."
+            )
+
+    def conclusion(self) -> str:
+        if not self.found.gate:
+            return ""
+        results = self.found.results
+        counts = Counter("allowed" if r.allowed and r.verdict else str(r.verdict) for r in results)
+        allowed = f", {counts['allowed']} allowed" if counts["allowed"] else ""
+        outcome = "passed" if self.found.passed else "failed"
+        return (
+            f"check {outcome}: {counts['ok']} passed, {counts['fail']} failed, {counts['unsure']} "
+            f"unsure{allowed}"
+        )
+
+    def document(self) -> dict[str, Any]:
+        results = [
+            {
+                **common.result_fields(result),
+                **comparison_fields(result),
+                "elements": comparison_sheet(result),
+            }
+            for result in self.found.results
+        ]
+        return {
+            "verdict": str(self.found.verdict),
+            **common.source_fields(self.found.source),
+            "results": results,
+        }
+
+    def sheets(self) -> Sequence[Sheet]:
+        return [comparison_sheet(result) for result in self.found.results]
+
+    def cases(self) -> Sequence[Case]:
+        return [
+            case(
+                result,
+                self._advice[result.name],
+                fails=result.verdict.fails(strict=self.found.strict),
+            )
+            for result in self.found.results
+        ]
+
+    def figure(self) -> "Figure":
+        from jensen.report.plots.comparison import draw
+
+        return draw(self.found.results)
+
+    @cached_property
+    def _advice(self) -> dict[str, str]:
+        return {result.name: advice(result, self.found.source) for result in self.found.results}
+
+
+def comparison_fields(result: Comparison) -> dict[str, Any]:
+    return {
+        "summary": result.summary,
+        "averaged": list(result.averaged),
+        "tolerance": result.tolerance.settings(),
+        "verdict": str(result.verdict),
+        "allowed": result.allowed,
+        "counts": result.counts,
+    }
+
+
+def comparison_sheet(result: Comparison) -> Sheet:
+    columns = result.columns
+    codes = 4 * columns["reason"] + 2 * columns["heavy_tail"] + columns["unmixed"]
+    words = {"verdict": common.verdicts(columns["verdict"]), "reasons": Coded(codes, _REASONS)}
+    fixed = {**common.identity(result), "summary": result.summary, "allowed": result.allowed}
+    return Sheet({**{key: columns[key] for key in _NUMBERS}, **words}, result.dims, fixed)
+
+
+def case(result: Comparison, message: str, *, fails: bool) -> Case:
+    if result.verdict == Verdict.OK:
+        return Case(result.name, place=result.place)
+    return Case(
+        result.name, "failed" if fails and not result.allowed else "warning", message, result.place
+    )
+
+
+def cells(result: Comparison, row: int) -> list[str]:
+    """The cells of `_COLUMNS`."""
+    before, after, gap, relative, _, size, mcse, _, mcses = (
+        float(result.columns[key][row]) for key in _NUMBERS
+    )
+    verdict = result.columns["verdict"][row]
+    return [
+        estimate(before, mcse),
+        plus_minus(after, mcse),
+        "0" if result.columns["exact"][row] else significant(gap),
+        percent(relative),
+        ratio(mcses),
+        ratio(size),
+        "allowed" if verdict and result.allowed else common.WORDS[verdict],
+    ]
+
+
+def _rows(result: Comparison, most: int | None, *, everything: bool, mixed: bool) -> Iterator[Row]:
+    verdicts = result.columns["verdict"]
+    chosen = np.arange(len(verdicts)) if everything else np.flatnonzero(verdicts)
+    count = len(chosen)
+    details = [result.summary] * mixed + [
+        f"averaging {listing(result.averaged, 3)}"
+    ] * result.partial
+    remark = f" ({', '.join(details)})" if details else ""
+    if result.dims and verdicts.any():
+        remark += ": " + ", ".join(
+            f"{n:,} {word}" for word, n in reversed(result.counts.items()) if n
+        )
+    if most is not None and count > most:
+        chosen = result.worst_first()[:most]
+    yield from common.element_rows(result, chosen, partial(cells, result), remark)
+    yield from common.omitted(count - len(chosen))
+    yield from _sparkline(result)
+
+
+def _sparkline(result: Comparison) -> Iterator[Row]:
+    """The largest size along a curve, on a scale from 0 to its peak or the limit."""
+    if (axis := result.curve_axis) is None or len(result.dims[axis]) < 5:
+        return
+    dim = result.dims[axis]
+    order = np.argsort(dim.labels)
+    sizes = np.moveaxis(result.columns["size"].reshape(result.shape), axis, 0)[order]
+    peaks: Array = np.array(
+        [np.fmax.reduce(x, axis=None) for x in np.array_split(sizes, min(len(dim), _SPARK_WIDTH))]
+    )
+    peak = float(peaks[np.isfinite(peaks)].max(initial=0))
+    top = max(peak, result.tolerance.allowed_size) or 1
+    bars = "".join(
+        "?" if np.isnan(x) else _BARS[round(7 * min(x / top, 1))] for x in peaks.tolist()
+    )
+    first, last = common.short_labels(dim.labels, order[[0, -1]])
+    yield Row(f"size along {dim.name}: {first} {bars} {last} (peak {ratio(peak)})", indent=True)

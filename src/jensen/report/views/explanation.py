@@ -1,0 +1,138 @@
+"""The view of `explain`."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from jensen.analysis.explain import Explanation, Explanations
+from jensen.analysis.results import Comparison
+from jensen.errors import listing
+from jensen.report.content import Block, Case, Column, Grid, Row, Sheet, Text, View
+from jensen.report.numbers import significant
+from jensen.report.views import common
+from jensen.report.views.comparison import case, cells, comparison_fields, comparison_sheet
+from jensen.stats.verdict import Reason, Verdict
+
+_ALL = "(all)"
+_COLUMNS = [
+    Column("before", spare=1),
+    Column("gap"),
+    Column("relative", spare=2),
+    Column("size"),
+    Column("", left=True),
+]
+
+
+class ExplanationView(View):
+    command = "explain"
+
+    def __init__(self, found: Explanations) -> None:
+        self.found = found
+
+    def page(self, most: int | None) -> Iterator[Block]:
+        yield common.heading(self.found.source)
+        for result in self.found.results:
+            formula = "" if result.name == result.expression else f" = {result.expression}"
+            worst = _worst(result.together)
+            after = cells(result.together, worst)[1]
+            where = f" at {result.element(worst)}, its worst element," if result.dims else ""
+            yield Text(f"{result.name}{formula}", strong=True)
+            yield Text(f"Its {result.together.summary}{where} is {after}.")
+            columns = _COLUMNS + [Column("worst at", left=True, spare=3)] * bool(result.dims)
+            yield Grid("averaging", columns, partial(_rows, result))
+            if split := _split(result, worst):
+                yield Text(split)
+            yield Text(_recommendation(result))
+
+    def document(self) -> dict[str, Any]:
+        results = [
+            {
+                **common.result_fields(result),
+                **comparison_fields(result.together),
+                "inputs": [_input_fields(name, alone) for name, alone in result.alone.items()],
+                "safe_to_average": list(result.safe),
+                "keep_as_draws": list(result.kept),
+                "elements": _sheet(result),
+            }
+            for result in self.found.results
+        ]
+        return {
+            "verdict": str(self.found.verdict),
+            **common.source_fields(self.found.source),
+            "results": results,
+        }
+
+    def sheets(self) -> Sequence[Sheet]:
+        sheets = []
+        for result in self.found.results:
+            parts = {name: comparison_sheet(alone) for name, alone in result.alone.items()}
+            for name, sheet in {**parts, _ALL: _sheet(result)}.items():
+                sheets.append(replace(sheet, fixed={**sheet.fixed, "input": name}))
+        return sheets
+
+    def cases(self) -> Sequence[Case]:
+        return [
+            case(
+                result.together,
+                _recommendation(result),
+                fails=result.together.verdict == Verdict.FAIL,
+            )
+            for result in self.found.results
+        ]
+
+
+def _worst(comparison: Comparison) -> int:
+    return int(comparison.worst_first()[0])
+
+
+def _sheet(result: Explanation) -> Sheet:
+    sheet = comparison_sheet(result.together)
+    return replace(sheet, columns={**sheet.columns, **result.columns})
+
+
+def _input_fields(name: str, alone: Comparison) -> dict[str, Any]:
+    numbers = {key: float(alone.columns[key][_worst(alone)]) for key in ("gap", "gap_mcse", "size")}
+    return {"name": name, **numbers, "verdict": str(alone.verdict), "counts": alone.counts}
+
+
+def _rows(result: Explanation) -> Iterator[Row]:
+    rows = {f"{name} alone": alone for name, alone in result.alone.items()}
+    for label, comparison in (
+        rows | {"all together": result.together} if len(rows) > 1 else rows
+    ).items():
+        worst = _worst(comparison)
+        before, _, gap, relative, _, size, verdict = cells(comparison, worst)
+        where = common.element_labels(comparison, np.array([worst])) if result.dims else []
+        yield Row(label, [before, gap, relative, size, verdict, *where])
+
+
+def _split(result: Explanation, row: int) -> str:
+    together = result.together.columns
+    curvature, dependence = (float(result.columns[key][row]) for key in ("curvature", "dependence"))
+    if together["exact"][row] or not math.isfinite(together["gap"][row]):
+        return ""
+    if math.isnan(curvature):
+        return (
+            "The gap is not split into curvature and dependence: it combines too many parameters."
+        )
+    text = (
+        f"Of the gap of {significant(together['gap'][row])}, roughly {significant(curvature)} "
+        "comes from "
+        f"curvature and {significant(dependence)} from dependence between parameters."
+    )
+    return text + " One draw dominates, so this is very rough." * bool(together["heavy_tail"][row])
+
+
+def _recommendation(result: Explanation) -> str:
+    parts = {"safe to average": result.safe, "keep as draws": result.kept}
+    text = "; ".join(f"{words}: {listing(names, 30)}" for words, names in parts.items() if names)
+    if clashing := [name for name in result.kept if result.alone[name].verdict == Verdict.OK]:
+        return f"{listing(clashing)} would pass alone, but not with the others, so {text}"
+    doubts = (Reason.HEAVY_TAIL, Reason.UNMIXED)
+    if any(np.isin(result.alone[name].columns["reason"], doubts).any() for name in result.kept):
+        return f"Heavy tails or poor mixing leave some verdicts in doubt, so {text}"
+    return text

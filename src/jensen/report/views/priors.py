@@ -1,0 +1,203 @@
+"""The view of `priors`."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from jensen.analysis.priors import Priors
+from jensen.analysis.results import Result
+from jensen.errors import counted, listing
+from jensen.report.content import Block, Case, Coded, Column, Grid, Row, Sheet, Text, View
+from jensen.report.numbers import MINUS, percent, plus_minus, significant
+from jensen.report.views import common
+from jensen.stats.verdict import Verdict
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_PAIR_COLUMNS = [Column("dependence"), Column("correlation"), Column("", left=True)]
+_MARGINAL_COLUMNS = ["outside draws", "sd ratio", "below 0", "above 1"]
+_SIDES = [(side, key) for key in ("mean", "sd") for side in ("joint", "independent")]
+
+
+class PriorsView(View):
+    command = "priors"
+
+    def __init__(self, found: Priors) -> None:
+        self.found = found
+        self._names = list(found.parameters.names)
+
+    def page(self, most: int | None) -> Iterator[Block]:
+        found = self.found
+        yield common.heading(found.source, counted(len(self._names), "parameter"))
+        if left_out := [f"{name} ({kind})" for name, kind in found.parameters.left_out.items()]:
+            yield Text(f"Left out: {listing(left_out)}.")
+        if found.deterministic:
+            yield Text(
+                f"Deterministic, so dependent by construction: {listing(found.deterministic)}. "
+                "Name the free parameters with --var."
+            )
+        if len(self._names) > 1:
+            yield Grid("pair", _PAIR_COLUMNS, partial(self._pair_rows, most and most // 2))
+        yield Text("What the KDE recipe does to each marginal:")
+        yield Grid(
+            "parameter",
+            [Column(title) for title in _MARGINAL_COLUMNS],
+            partial(self._marginal_rows, most),
+        )
+        if found.results:
+            columns = [Column(f"{key}, {side}") for side, key in _SIDES]
+            yield Grid("expression", columns, partial(self._quantity_rows, most))
+        yield Text(self._advice())
+        if found.exported:
+            components = counted(len(found.exported.mixture.weights), "component")
+            yield Text(
+                f"Wrote {found.request.export}: a Gaussian mixture of {components}, which gains "
+                f"{significant(found.exported.gain)} nats a held-out draw over the recipe."
+            )
+
+    def conclusion(self) -> str:
+        if not self.found.request.check:
+            return ""
+        verdicts = np.append(self.found.pairs.verdict, self.found.joint.verdict)
+        ok, unsure, fail = np.bincount(verdicts, minlength=len(Verdict))
+        return (
+            f"check {'passed' if self.found.passed else 'failed'}: {ok} passed, {fail} failed, "
+            f"{unsure} unsure"
+        )
+
+    def document(self) -> dict[str, Any]:
+        found, joint = self.found, self.found.joint
+        pairs, _, marginals, *quantities = self.sheets()
+        exported = found.exported and {
+            "path": str(found.request.export),
+            "components": len(found.exported.mixture.weights),
+            "gain": found.exported.gain,
+        }
+        results = zip(found.results, quantities, strict=True)
+        return {
+            "verdict": str(found.verdict),
+            **common.source_fields(found.source),
+            "tolerance": {"tol": found.request.tol},
+            "left_out": found.parameters.left_out,
+            "deterministic": list(found.deterministic),
+            "pairs": pairs,
+            "joint": {**vars(joint), "verdict": str(joint.verdict)},
+            "marginals": marginals,
+            "results": [{**common.result_fields(r), "elements": sheet} for r, sheet in results],
+            "export": exported,
+        }
+
+    def sheets(self) -> Sequence[Sheet]:
+        found, pairs, names = self.found, self.found.pairs, self._names
+        pair_columns = {"a": Coded(pairs.first, names), "b": Coded(pairs.second, names)}
+        numbers = {"dependence": pairs.dependence, "correlation": pairs.correlation}
+        joint = {
+            key: np.array([getattr(found.joint, key)]) for key in ("dependence", "nats", "null_sd")
+        }
+        return [
+            Sheet(
+                {**pair_columns, **numbers, "verdict": common.verdicts(pairs.verdict)},
+                None,
+                {"part": "pair"},
+            ),
+            Sheet(
+                {**joint, "verdict": common.verdicts(np.array([found.joint.verdict]))},
+                None,
+                {"part": "joint"},
+            ),
+            Sheet(
+                {"name": Coded(np.arange(len(names)), names), **found.marginals},
+                None,
+                {"part": "marginal"},
+            ),
+            *(
+                Sheet(r.columns, r.dims, {"part": "result", **common.identity(r)})
+                for r in found.results
+            ),
+        ]
+
+    def cases(self) -> Sequence[Case]:
+        found = self.found
+        verdicts = {
+            "pairs": Verdict(int(found.pairs.verdict.max(initial=0))),
+            "joint": found.joint.verdict,
+        }
+        return [
+            Case(
+                name,
+                "failed" if x.fails(strict=found.request.strict) else "warning",
+                self._advice(),
+            )
+            if x
+            else Case(name)
+            for name, x in verdicts.items()
+        ]
+
+    def figure(self) -> "Figure":
+        from jensen.report.plots.priors import draw
+
+        return draw(self.found)
+
+    def _pair(self, at: int) -> str:
+        return (
+            f"{self._names[self.found.pairs.first[at]]} and "
+            f"{self._names[self.found.pairs.second[at]]}"
+        )
+
+    def _pair_rows(self, most: int | None) -> Iterator[Row]:
+        pairs, joint = self.found.pairs, self.found.joint
+        shown = range(len(pairs.first))[:most]
+        for at in shown:
+            correlation = f"{round(pairs.correlation[at], 2) + 0:.2f}".replace("-", MINUS)
+            yield Row(
+                self._pair(at),
+                [f"{pairs.dependence[at]:.2f}", correlation, common.WORDS[pairs.verdict[at]]],
+            )
+        yield from common.omitted(len(pairs.first) - len(shown))
+        yield Row("the whole set", [f"{joint.dependence:.2f}", "", common.WORDS[joint.verdict]])
+
+    def _marginal_rows(self, most: int | None) -> Iterator[Row]:
+        marginals = self.found.marginals
+        shown = np.sort(np.argsort(-marginals["sd_ratio"], kind="stable")[:most])
+        for at in shown:
+            outside, sd_ratio, *beyond = (float(column[at]) for column in marginals.values())
+            bounds = ("" if math.isnan(mass) else percent(mass) for mass in beyond)
+            yield Row(self._names[at], [percent(outside), significant(sd_ratio, 3), *bounds])
+        yield from common.omitted(len(self._names) - len(shown))
+
+    def _quantity_rows(self, most: int | None) -> Iterator[Row]:
+        for result in self.found.results:
+            yield from common.leading_rows(result, most, partial(_quantity_cells, result))
+
+    def _advice(self) -> str:
+        found, pairs = self.found, self.found.pairs
+        refit = "Refitting on all the data is best"
+        if found.verdict == Verdict.OK:
+            return (
+                "Independent priors lose little dependence here, but the recipe still widens the "
+                f"tails. {refit}."
+            )
+        worst = int(np.argmax(pairs.verdict))
+        what, amount = "the whole set", found.joint.dependence
+        if pairs.verdict[worst] == found.verdict:
+            what, amount = self._pair(worst), pairs.dependence[worst]
+        verb = "lose" if found.verdict == Verdict.FAIL else "may lose"
+        remedy = "--export writes a joint prior that keeps the dependence"
+        if found.verdict == Verdict.UNSURE:
+            remedy = "longer chains would settle it"
+        return (
+            f"Independent priors {verb} a dependence of {amount:.2f} in {what} (limit "
+            f"{found.request.tol:g}). {refit}; failing that, {remedy}."
+        )
+
+
+def _quantity_cells(result: Result, row: int) -> list[str]:
+    names = (f"{side}_{key}" for side, key in _SIDES)
+    return [
+        plus_minus(*(float(result.columns[key][row]) for key in (name, f"{name}_mcse")))
+        for name in names
+    ]

@@ -1,0 +1,84 @@
+"""The view of `summary`."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from jensen.analysis.results import Result
+from jensen.analysis.summary import Summaries
+from jensen.errors import counted
+from jensen.report.content import Block, Case, Column, Grid, Row, Sheet, Text, View
+from jensen.report.numbers import estimate, plus_minus
+from jensen.report.views import common
+from jensen.stats.diagnostics import CONVERGENCE
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MOST_R_HAT = 1.01
+_LEAST_ESS = 400
+
+
+class SummaryView(View):
+    command = "summary"
+
+    def __init__(self, found: Summaries) -> None:
+        self.found = found
+        self._diagnosed = CONVERGENCE[0] in found.results[0].columns
+
+    def page(self, most: int | None) -> Iterator[Block]:
+        found = self.found
+        titles = [f"{name} ± mcse" for name in found.statistics]
+        titles += [f"{100 * found.hdi:g}% HDI", *CONVERGENCE * self._diagnosed]
+
+        def rows() -> Iterator[Row]:
+            for result in found.results:
+                yield from common.leading_rows(result, most, partial(self._cells, result))
+
+        yield common.heading(found.source)
+        yield Grid("", [Column(title) for title in titles], rows)
+        yield from (Text(f"{case.name}: {case.message}") for case in self.cases() if case.message)
+
+    def document(self) -> dict[str, Any]:
+        pairs = zip(self.found.results, self.sheets(), strict=True)
+        results = [{**common.result_fields(result), "elements": sheet} for result, sheet in pairs]
+        return {
+            **common.source_fields(self.found.source),
+            "hdi": self.found.hdi,
+            "results": results,
+        }
+
+    def sheets(self) -> Sequence[Sheet]:
+        return [Sheet(r.columns, r.dims, common.identity(r)) for r in self.found.results]
+
+    def cases(self) -> Sequence[Case]:
+        doubts = {result.name: self._doubt(result) for result in self.found.results}
+        return [Case(name, "warning" if text else "passed", text) for name, text in doubts.items()]
+
+    def figure(self) -> "Figure":
+        from jensen.report.plots.marginals import draw
+
+        return draw(self.found)
+
+    def _cells(self, result: Result, row: int) -> list[str]:
+        number = {key: float(column[row]) for key, column in result.columns.items()}
+        cells = [plus_minus(number[name], number[f"{name}_mcse"]) for name in self.found.statistics]
+        # An HDI's ends are a few times as noisy as the median.
+        ends = (estimate(number[key], 2 * number["median_mcse"]) for key in ("hdi_low", "hdi_high"))
+        cells.append(" to ".join(ends))
+        for key, spec in zip(CONVERGENCE * self._diagnosed, (".2f", ",.0f", ",.0f"), strict=False):
+            cells.append(format(number[key], spec) if math.isfinite(number[key]) else "")
+        return cells
+
+    def _doubt(self, result: Result) -> str:
+        if not self._diagnosed:
+            return ""
+        r_hat, bulk, tail = (result.columns[key] for key in CONVERGENCE)
+        poor = (r_hat > _MOST_R_HAT) | (bulk < _LEAST_ESS) | (tail < _LEAST_ESS)
+        count = int((poor & (result.columns["sd"] > 0)).sum())
+        where = f" at {counted(count, 'element')}" if result.dims else ""
+        text = (
+            f"R-hat is over {_MOST_R_HAT} or ESS is under {_LEAST_ESS}{where}; run longer chains."
+        )
+        return text if count else ""
