@@ -1,69 +1,96 @@
 """Runs a command, then writes its files, its notes and its report, in that order."""
 
+import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Sequence
 from contextlib import redirect_stdout
-from functools import partial
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import typer
-
 import jensen
 from jensen.cli import terminal
-from jensen.cli.options import Inputs, Output
 
 if TYPE_CHECKING:
     from jensen.report.report import Report
 
+_DEMO_ROWS = 2
 
-def deliver(
-    run: Callable[..., "Report[Any]"],
-    inputs: Inputs | None,
-    output: Output,
-    plot: Path | None = None,
-    *,
-    rows: int = 20,
-    also: Path | None = None,
-    makes: Path | None = None,
-) -> None:
-    """`also` is a file that the run writes itself, and `makes` a folder that it creates."""
+
+@dataclass(frozen=True)
+class _Output:
+    """The options that say how a report is shown, and so are not passed to the API."""
+
+    format: str | None = None
+    reports: Sequence[Path] = ()
+    plot: Path | None = None
+    all: bool = False
+    force: bool = False
+
+
+def deliver(command: str, **options: Any) -> int:
+    """The exit code of the API's function of that name, called with the options given."""
+    given = {key: x for key, x in options.items() if x is not None and x != ()}
+    output = _Output(**{f.name: given.pop(f.name) for f in fields(_Output) if f.name in given})
+    _check_files(output, given)
+    report, code = _call(command, given, force=output.force)
+    _check_files(output, given, report.inputs)
+    _show(report, output, _DEMO_ROWS if command == "demo" else None)
+    if command == "demo":
+        terminal.tell(
+            f"wrote the example to {given['folder']}. In there, try `jensen check` "
+            "or `jensen explain -e quotient_a`."
+        )
+    return code
+
+
+def _check_files(output: _Output, given: dict[str, Any], read: Sequence[Path] = ()) -> None:
+    """Whatever can be known to fail does so before a long run, and before any file is replaced."""
     from jensen.files.output import check_outputs
     from jensen.report import formats
+
+    formats.named_format(output.format or "table")
+    named = [given[key] for key in ("config", "data", "python", "at") if key in given]
+    targets = filter(None, (*output.reports, output.plot, given.get("export")))
+    unmade = None if read else given.get("folder")
+    check_outputs(
+        [path for path in targets if path.parent != unmade],
+        [*given.get("posterior", ()), *named, *read],
+    )
+    for path in output.reports:
+        formats.report_format(path, output.format, force=output.force)
+    if output.plot:
+        formats.check_plot_path(output.plot, force=output.force)
+
+
+def _call(command: str, given: dict[str, Any], *, force: bool) -> tuple["Report[Any]", int]:
+    function, keywords = getattr(jensen, command), dict(given)
+    takes = inspect.signature(function).parameters
+    if keywords.pop("no_config", False):
+        keywords["config"] = False
+    if "force" in takes:
+        keywords["force"] = force
+    with terminal.progress_bar() as progress, redirect_stdout(sys.stderr):
+        if "options" in takes:
+            keywords |= {"progress": progress, "spawn": True}
+        try:
+            return function(**keywords), 0
+        except jensen.CheckFailed as failure:
+            return failure.report, 1
+
+
+def _show(report: "Report[Any]", output: _Output, rows: int | None) -> None:
+    from jensen.report.content import WORST_ROWS
     from jensen.report.table import Layout
 
-    format, paths = (output.format or "table").lower(), output.output or []
-    targets = [path for path in (*paths, plot, also) if path and path.parent != makes]
-    formats.named_format(format)
-    # Whatever can be known to fail does so before a long run, and before any file is replaced.
-    check_outputs(targets, _named_inputs(run, inputs))
-    for path in paths:
-        formats.report_format(path, output.format, force=output.force)
-    if plot:
-        formats.check_plot_path(plot, force=output.force)
-
-    code = 0
-    with terminal.progress_bar() as progress, redirect_stdout(sys.stderr):
-        try:
-            report = run(**inputs.keywords(), progress=progress) if inputs else run()
-        except jensen.CheckFailed as failure:
-            report, code = failure.report, 1
-    check_outputs(targets, report.inputs)
-    shown = None if output.all else rows
-    if plot:
-        report.plot(plot, force=output.force)
-    for path in paths:
-        report.save(path, output.format, rows=shown, force=output.force)
+    rows = None if output.all else rows or WORST_ROWS
+    if output.plot:
+        report.plot(output.plot, force=output.force)
+    for path in output.reports:
+        report.save(path, output.format, rows=rows, force=output.force)
     for note in report.notes:
         terminal.tell(note)
+    format = (output.format or "table").lower()
     encoding = sys.stdout.encoding if format == "table" else "utf-8"
-    layout = Layout(shown, terminal.width(), terminal.wants_colour(), encoding)
+    layout = Layout(rows, terminal.width(), terminal.wants_colour(), encoding)
     terminal.emit(report.stream(format, layout), encoding)
-    if code:
-        raise typer.Exit(code)
-
-
-def _named_inputs(run: Callable[..., object], inputs: Inputs | None) -> list[Path]:
-    """The inputs that the command line itself names. The config's are known after the run."""
-    files = run.args[0] if isinstance(run, partial) and isinstance(run.args[0], list) else []
-    return [*files, *(x for x in vars(inputs or Inputs()).values() if isinstance(x, Path))]

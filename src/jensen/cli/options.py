@@ -1,180 +1,111 @@
-"""The options that several commands share, in groups. Each field is named as in the Python API."""
+"""The options that several commands share. Each is named as in the Python API."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
+
+from jensen.errors import JensenError
 
 FORMAT_NAMES = ("table", "json", "jsonl", "csv", "markdown", "junit", "github")
+PATH = click.Path(readable=False, allow_dash=True, path_type=Path)
 
 
-def option(panel: str, help: str, *names: str, choices: tuple[str, ...] = (), **more: Any) -> Any:
-    complete = (lambda: list(choices)) if choices else None
-    return typer.Option(
-        *names,
-        help=help,
-        rich_help_panel=panel,
-        show_default=False,
-        autocompletion=complete,
-        **more,
-    )
+class Option(click.Option):
+    """`panel` is its heading in the help, and `offers` are what the shell completes it with."""
+
+    def __init__(
+        self, panel: str, usage: str, help: str, offers: Sequence[str] = (), **more: Any
+    ) -> None:
+        """`usage` is its flags and then, unless it is a switch, a word for its value."""
+        flags, _, metavar = usage.partition(" ")
+        if offers:
+            more["shell_complete"] = lambda _, __, typed: [x for x in offers if x.startswith(typed)]
+        if "FILE" in metavar:
+            more["type"] = PATH
+        more |= {"metavar": metavar} if metavar else {"is_flag": True}
+        super().__init__(flags.split(","), help=help, **more)
+        self.panel = panel
 
 
-Files = Annotated[
-    list[Path] | None,
-    typer.Argument(
-        metavar="[FILE]...",
-        help="netCDF, Zarr or CSV draws; - is stdin. Default: the config's.",
-        show_default=False,
-    ),
-]
-Force = Annotated[bool, option("Output", "Replace a file that is in the way.", "--force")]
-Format = Annotated[
-    str | None,
-    option(
-        "Output",
-        f"For stdout: {', '.join(FORMAT_NAMES)}.",
-        "--format",
-        metavar="NAME",
-        choices=FORMAT_NAMES,
-    ),
-]
-Plot = Annotated[Path | None, option("Output", "Draw a figure: PNG, SVG or PDF.", metavar="FILE")]
-Strict = Annotated[bool | None, option("Gate", "Fail on unsure too.", "--strict/--no-strict")]
-
-
-@dataclass(frozen=True)
-class Config:
-    config: Annotated[
-        Path | None, option("Run", "Default: the nearest jensen.toml.", metavar="FILE")
-    ] = None
-    no_config: Annotated[bool, option("Run", "Read no config.", "--no-config")] = False
-
-    def keywords(self) -> dict[str, Any]:
-        return {"config": False if self.no_config else self.config}
-
-
-@dataclass(frozen=True)
-class Inputs(Config):
-    expr: Annotated[
-        list[str] | None,
-        option(
-            "Expressions",
-            "An expression, 'name = expression', or a name in the config. Repeatable.",
-            "--expr",
-            "-e",
-            metavar="EXPR",
-        ),
-    ] = None
-    set: Annotated[
-        list[str] | None,
-        option("Expressions", "A constant or a grid. Repeatable.", metavar="NAME=EXPR"),
-    ] = None
-    data: Annotated[
-        Path | None, option("Expressions", "Covariates, as CSV or netCDF.", metavar="FILE")
-    ] = None
-    python: Annotated[
-        Path | None, option("Expressions", "Make this file's functions callable.", metavar="FILE")
-    ] = None
-    group: Annotated[str | None, option("Draws", "Default: posterior.", metavar="NAME")] = None
-    draws: Annotated[str | None, option("Draws", "By position, such as 500:", metavar="RANGE")] = (
-        None
-    )
-    chains: Annotated[str | None, option("Draws", "By position, such as 0,1", metavar="LIST")] = (
-        None
-    )
-    jobs: Annotated[
-        int | None,
-        option("Run", "Local workers. Default: one a core.", "--jobs", "-j", metavar="N"),
-    ] = None
-    scheduler: Annotated[
-        str | None, option("Run", "Run on this Dask scheduler.", metavar="ADDRESS")
-    ] = None
-
-    def keywords(self) -> dict[str, Any]:
-        own = {key: x for key, x in vars(self).items() if key not in ("expr", "no_config")}
-        return (
-            own
-            | super().keywords()
-            | {"pushforward": self.expr, "set": _bindings(self.set or []), "spawn": True}
-        )
-
-
-@dataclass(frozen=True)
-class Gate:
-    summary: Annotated[
-        str | None,
-        option(
-            "Gate",
-            "mean (default), median, or a quantile such as q0.9.",
-            metavar="NAME",
-            choices=("mean", "median", "q0.9"),
-        ),
-    ] = None
-    tol: Annotated[
-        str | None,
-        option("Gate", "The gap allowed, in posterior spreads. Default: 0.1.", metavar="X"),
-    ] = None
-    rel_tol: Annotated[
-        str | None, option("Gate", "... relative to after: 0.01 or 1%.", metavar="X")
-    ] = None
-    abs_tol: Annotated[
-        str | None, option("Gate", "... in the expression's units.", metavar="X")
-    ] = None
-    mcse_tol: Annotated[
-        str | None, option("Gate", "... in MCSEs. Any one tolerance is enough.", metavar="X")
-    ] = None
-
-
-@dataclass(frozen=True)
-class Shortcut(Gate):
-    mcse: Annotated[
-        str | None,
-        option(
-            "Gate",
-            "blocks (default), or ess for ArviZ's.",
-            metavar="NAME",
-            choices=("blocks", "ess"),
-        ),
-    ] = None
-    average: Annotated[
-        list[str] | None,
-        option(
-            "Gate", "Average only this input; keep the rest as draws. Repeatable.", metavar="INPUT"
-        ),
-    ] = None
-    at: Annotated[
-        Path | None, option("Gate", "Take before at these deployed values.", metavar="FILE")
-    ] = None
-
-
-@dataclass(frozen=True)
-class Output:
-    format: Format = None
-    output: Annotated[
-        list[Path] | None,
-        option(
-            "Output",
-            "Also write a report, in the format of its suffix. Repeatable.",
-            "--output",
-            "-o",
-            metavar="FILE",
-        ),
-    ] = None
-    all: Annotated[bool, option("Output", "Show every row, not the worst 20.", "--all")] = False
-    force: Force = False
-
-
-def _bindings(texts: list[str]) -> dict[str, str]:
-    from jensen.errors import JensenError
-    from jensen.expression.parser import parse
-
+def _bindings(context: click.Context, option: click.Parameter, texts: Sequence[str]) -> Any:
     bindings: dict[str, str] = {}
     for text in texts:
+        from jensen.expression.parser import parse
+
         name = parse(text).name
         if name is None or name in bindings:
             problem = "needs a name" if name is None else f"sets {name} twice"
             raise JensenError(f"--set {text} {problem}", "write --set 't=linspace(0, 1, 50)'.")
         bindings[name] = text
     return bindings
+
+
+FILES = click.Argument(["posterior"], nargs=-1, type=PATH, metavar="[FILE]...")
+CONFIG = (
+    Option("Run", "--config FILE", "Default: the nearest jensen.toml."),
+    Option("Run", "--no-config", "Read no config."),
+)
+INPUTS = (
+    FILES,
+    Option(
+        "Expressions",
+        "-e,--expr,pushforward EXPR",
+        "An expression, 'name = expression', or a name in the config. Repeatable.",
+        multiple=True,
+    ),
+    Option(
+        "Expressions",
+        "--set NAME=EXPR",
+        "A constant or a grid. Repeatable.",
+        multiple=True,
+        callback=_bindings,
+    ),
+    Option("Expressions", "--data FILE", "Covariates, as CSV or netCDF."),
+    Option("Expressions", "--python FILE", "Make this file's functions callable."),
+    Option("Draws", "--group NAME", "Default: posterior."),
+    Option("Draws", "--draws RANGE", "By position, such as 500:"),
+    Option("Draws", "--chains LIST", "By position, such as 0,1"),
+    *CONFIG,
+    Option("Run", "-j,--jobs N", "Local workers. Default: one a core.", type=int),
+    Option("Run", "--scheduler ADDRESS", "Run on this Dask scheduler."),
+)
+GATE = (
+    Option(
+        "Gate",
+        "--summary NAME",
+        "mean (default), median, or a quantile such as q0.9.",
+        ("mean", "median", "q0.9"),
+    ),
+    Option("Gate", "--tol X", "The gap allowed, in spreads. Default: 0.1."),
+    Option("Gate", "--rel-tol X", "... relative to after: 0.01 or 1%."),
+    Option("Gate", "--abs-tol X", "... in the expression's units."),
+    Option("Gate", "--mcse-tol X", "... in MCSEs. Any one tolerance is enough."),
+)
+SHORTCUT = (
+    *GATE,
+    Option("Gate", "--mcse NAME", "blocks (default), or ess for ArviZ's.", ("blocks", "ess")),
+    Option(
+        "Gate",
+        "--average INPUT",
+        "Average only this input; keep the rest as draws. Repeatable.",
+        multiple=True,
+    ),
+    Option("Gate", "--at FILE", "Take before at these deployed values."),
+)
+STRICT = Option("Gate", "--strict/--no-strict", "Fail on unsure too.", default=None)
+FORMAT = Option("Output", "--format NAME", f"For stdout: {', '.join(FORMAT_NAMES)}.", FORMAT_NAMES)
+FORCE = Option("Output", "--force", "Replace a file that is in the way.")
+OUTPUT = (
+    FORMAT,
+    Option(
+        "Output",
+        "-o,--output,reports FILE",
+        "Also write a report, in the format of its suffix. Repeatable.",
+        multiple=True,
+    ),
+    Option("Output", "--all", "Show every row, not the worst 20."),
+    FORCE,
+)
+PLOT = Option("Output", "--plot FILE", "Draw a figure: PNG, SVG or PDF.")
