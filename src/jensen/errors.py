@@ -1,6 +1,5 @@
 """The one error that users see, and the phrases that its messages share."""
 
-import difflib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
@@ -52,6 +51,8 @@ def printable(text: str) -> str:
 
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A question that offers the nearest of the known names, or nothing if none is near."""
+    import difflib
+
     folded = {option.casefold(): option for option in islice(known, 20_000)}
     nearest = difflib.get_close_matches(name.casefold()[:100], folded, n=1, cutoff=0.7)
     return f"did you mean {folded[nearest[0]]!r}? " if nearest else ""

@@ -105,7 +105,7 @@ def expit(values: Array) -> Array:
     result: Array = np.negative(values)
     np.exp(result, out=result)
     result += 1
-    np.reciprocal(result, out=result)
+    np.divide(1, result, out=result)
     return result
 
 

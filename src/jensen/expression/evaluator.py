@@ -13,7 +13,7 @@ from jensen.arrays import Array, Window, cut, extent, whole, within
 from jensen.expression.graph import Node
 from jensen.expression.steps import Step, Steps, grow, uncut_axes
 
-PIECE_VALUES = 65_536
+PIECE_VALUES = 131_072
 _SHORTEST_RUN = 64
 _LONG_COLUMN = 16_000
 

@@ -8,11 +8,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jensen.arrays import Array, Dim, Shape, Window, element_name, extent, gather
+from jensen.arrays import (
+    Array,
+    Dim,
+    Shape,
+    Window,
+    chunks_under,
+    element_name,
+    extent,
+    gather,
+    whole,
+    within,
+)
 from jensen.errors import JensenError
 from jensen.files.layout import Chain
 from jensen.files.store import Stored
 
+_VALUES_A_TURN, _DRAWS_A_TURN = 100_000, 32
 # What netCDF leaves where nothing was written.
 _UNWRITTEN_FLOAT = 9.969209968386869e36
 _UNWRITTEN_INTEGERS = {
@@ -31,6 +43,11 @@ class Part:
 
     array: Stored
     axes: tuple[int, ...]
+
+    @property
+    def grain(self) -> Shape:
+        chunks = self.array.chunks
+        return tuple(chunks[axis] if chunks else 1 for axis in self.axes)
 
 
 class _Request(NamedTuple):
@@ -54,12 +71,10 @@ class Draws:
 
     @property
     def grain(self) -> Shape:
-        part, rank = self.parts[0], len(self.dims)
-        if part.array.chunks is None:
-            return (1,) * (rank + 1)
-        *chains, draws = (part.array.chunks[axis] for axis in part.axes[rank:])
+        grain, rank = self.parts[0].grain, len(self.dims)
+        *chains, draws = grain[rank:]
         columns = draws if chains in ([], [1]) else chains[0] * len(self.chains[0].rows)
-        return (*(part.array.chunks[axis] for axis in part.axes[:rank]), columns)
+        return (*grain[:rank], columns)
 
     def expect(self, elements: Window) -> None:
         for part in self.parts:
@@ -139,5 +154,25 @@ def _joined(first: _Request, second: _Request) -> _Request | None:
 
 
 def _read(part: Part, elements: Window, chains: Window, rows: slice) -> Array:
-    wanted = dict(zip(part.axes, (*elements, *chains, rows), strict=True))
+    """With the draws last in memory. Turning a few at a time, while they are in the cache, is
+    three times as fast as turning all at once."""
+    window, rank = (*elements, *chains, rows), len(elements)
+    size = math.prod(extent(elements))
+    if math.prod(extent(window)) <= _VALUES_A_TURN or size == 1 or part.axes[-1] == max(part.axes):
+        return _window(part, window)
+    *step, grain = part.grain[rank:]
+    step.append(grain * -(-max(_VALUES_A_TURN // size, _DRAWS_A_TURN) // grain))
+    values = np.empty(0)
+    for _, run in chunks_under(window[rank:], tuple(step)):
+        block = _window(part, (*elements, *run))
+        if not values.size:
+            values = np.empty(extent(window), block.dtype)
+        elif not np.can_cast(block.dtype, values.dtype):  # integers with a missing value
+            values = values.astype(float)
+        values[whole(extent(elements)) + within(run, window[rank:])] = block
+    return values
+
+
+def _window(part: Part, window: Window) -> Array:
+    wanted = dict(zip(part.axes, window, strict=True))
     return part.array.read(tuple(wanted[axis] for axis in sorted(wanted))).transpose(part.axes)

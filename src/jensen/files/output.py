@@ -2,7 +2,6 @@
 
 import filecmp
 import os
-import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -38,7 +37,7 @@ def replacing(path: Path, *, force: bool = True) -> Iterator[Path]:
         yield path
         return
     target = path.resolve()
-    temporary = target.with_name(f".jensen-{secrets.token_hex(6)}.part")
+    temporary = target.with_name(f".jensen-{os.urandom(6).hex()}.part")
     try:
         yield temporary
         if target.exists():
