@@ -1,0 +1,102 @@
+"""Times whole processes, and checks that jensen and the by-hand script give the same numbers.
+
+Usage: run.py [--repeats N] [SUITE or WORKLOAD ...]. Without names, all suites but `scale` run.
+"""
+
+import argparse
+import json
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+
+import floor
+import inputs
+import numpy as np
+import psutil
+from workloads import SUITES
+
+BY_HAND = Path(__file__).resolve().parent / "by_hand.py"
+JENSEN = Path(sys.executable).parent / "jensen"
+
+
+def seconds(command):
+    started = time.perf_counter()
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - started
+
+
+def peak_mib(command):
+    """The most that the process and its workers held together, with shared pages counted once."""
+    process, peak = psutil.Popen(command, stdout=subprocess.DEVNULL), 0
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            usage = [p.memory_full_info() for p in (process, *process.children(recursive=True))]
+            peak = max(peak, sum(getattr(each, "pss", each.rss) for each in usage))
+        time.sleep(0.005)
+    if process.returncode:
+        raise SystemExit(f"failed: {command}")
+    return peak / 2**20
+
+
+def check_numbers(command, theirs):
+    """Estimates must be equal. MCSEs come from different estimators, so need only be near."""
+    report = subprocess.run([*command, "--format", "json"], check=True, capture_output=True)
+    elements = [x for result in json.loads(report.stdout)["results"] for x in result["elements"]]
+    for key, expected in np.load(theirs).items():
+        ours = np.array([element[key] for element in elements])
+        if key.endswith("mcse"):
+            np.testing.assert_allclose(np.median(ours / expected), 1, rtol=0.3, err_msg=key)
+        else:
+            np.testing.assert_allclose(ours, expected, rtol=1e-9, atol=1e-13, err_msg=key)
+
+
+def measure(workload, repeats):
+    """The first run of each side measures memory and warms the disk cache; the rest are timed."""
+    words = [str(inputs.path(x)) if x in inputs.MAKERS else x for x in workload.arguments]
+    ours = [str(JENSEN), *words]
+    if workload.api:
+        call = f"import jensen; print(jensen.compare({words[1]!r}, {words[3]!r}))"
+        ours = [sys.executable, "-c", call]
+    memory = peak_mib(ours)
+    if workload.peer is None:
+        return [f"{min(seconds(ours) for _ in range(repeats)):.2f}", f"{memory:,.0f}"]
+    peer = [sys.executable, str(BY_HAND), workload.peer, words[1]]
+    peer_memory = peak_mib([*peer, "numbers.npz"])
+    check_numbers([str(JENSEN), *words], "numbers.npz")
+    fast, slow = np.min([(seconds(ours), seconds(peer)) for _ in range(repeats)], axis=0)
+    cells = [f"{fast:.2f}", f"{memory:,.0f}", f"{slow:.2f}", f"{peer_memory:,.0f}"]
+    parts = floor.measure(workload.peer, words[1]) if workload.floor else ()
+    return [*cells, f"{slow / fast:.1f}×", *(f"{x:.2f}" for x in parts)]
+
+
+def print_suite(workloads, repeats):
+    titles = ["workload", "jensen, s", "MiB"]
+    titles += ["by hand, s", "MiB", "ratio"] * any(each.peer for each in workloads)
+    titles += ["start-up, s", "reading, s", "f alone, s"] * any(each.floor for each in workloads)
+    print(f"\n| {' | '.join(titles)} |\n|:--{'|--:' * (len(titles) - 1)}|")
+    for each in workloads:
+        print(f"| {' | '.join([each.title, *measure(each, repeats)])} |", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", default=[name for name in SUITES if name != "scale"])
+    parser.add_argument("--repeats", type=int, default=3)
+    options = parser.parse_args()
+    versions = ", ".join(f"{name} {version(name)}" for name in ("arviz", "numpy"))
+    print(f"Python {platform.python_version()}, {versions}, {os.cpu_count()} cores")
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for suite, workloads in SUITES.items():
+            if chosen := [x for key, x in workloads.items() if {suite, key} & set(options.names)]:
+                print_suite(chosen, options.repeats)
+
+
+if __name__ == "__main__":
+    main()
