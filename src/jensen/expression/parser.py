@@ -75,7 +75,20 @@ class _Parser:
                     "bind it to a name, or put an expression that spans lines in parentheses.",
                     tree.span,
                 )
+        if earlier and str(result.span)[0] in "+-":
+            self.refuse_continuation(str(earlier[-1][0]), result)
         return Program(tuple((str(binding), tree) for binding, tree in earlier), result, name)
+
+    def refuse_continuation(self, binding: str, result: Tree) -> None:
+        """A last line such as `+ b * x` would be the whole result, and the line above be lost."""
+        before = result.span.text[: result.span.start].rstrip(" \t")
+        later = (token for token in self.tokens if token.span.start >= result.span.start)
+        if before.endswith("\n") and all(token.value != binding for token in later):
+            raise JensenError(
+                f"this line does not continue the one above, so {binding} is never used",
+                "put an expression that spans lines in parentheses.",
+                result.span,
+            )
 
     def named(self) -> tuple[str | None, Tree]:
         """An expression, perhaps after `name =`: a statement or an argument."""
@@ -124,7 +137,7 @@ class _Parser:
             items = self.enclosed(self.expression)
             if token.kind == "(" and len(items) == 1 and self.tokens[self.at - 2].kind != ",":
                 return replace(items[0], span=self.since(token.span))
-            return syntax.Items(self.since(token.span), items)
+            return syntax.Items(self.since(token.span), items, token.kind == "(")
         if token.kind not in ("name", "number", "string", "constant"):
             raise self.unexpected()
         self.advance()
@@ -146,6 +159,8 @@ class _Parser:
             return syntax.Member(self.since(tree.span), tree, syntax.Name(token.span, token.value))
         if self.next.kind == "[":
             keys = self.enclosed(self.key)
+            if len(keys) == 1 and isinstance(keys[0], syntax.Items) and keys[0].is_tuple:
+                keys = keys[0].items  # as in Python, x[(i, j)] is x[i, j]
             return syntax.Subscript(self.since(tree.span), tree, keys)
         if isinstance(tree, syntax.Member):
             return self.call(tree.span, tree.name, tree.owner)

@@ -100,5 +100,6 @@ class Scope:
         yield from (self.coordinates, CONSTANTS)
 
     def _key(self, name: str) -> str:
-        key = unicodedata.normalize("NFKC", name)
+        # Python leaves out ², which would make beta² the variable beta2.
+        key = unicodedata.normalize("NFKC", name) if name.isidentifier() else name
         return key.casefold() if self.any_case else key

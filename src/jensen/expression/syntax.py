@@ -35,6 +35,7 @@ class Items(Tree):
     """A list or a tuple."""
 
     items: tuple[Tree, ...]
+    is_tuple: bool
 
 
 @dataclass(frozen=True)
