@@ -32,6 +32,20 @@ def reduction(kernel: Kernel) -> Callable[..., Value]:
     return build
 
 
+def extreme(kernel: Kernel, of_two: str) -> Callable[..., Value]:
+    """Python's max(x, y) compares two values, so here only text may name the dimension."""
+
+    def build(x: Argument, dim: Argument = None) -> Value:
+        if isinstance(dim, Value) and dim.kind != "text":
+            raise JensenError(
+                "this works along a dimension, whose name goes in quotes",
+                f"to compare two values, write {of_two}(x, y).",
+            )
+        return _reduce(kernel, numeric(x), dim)
+
+    return build
+
+
 def dispersion(kernel: Kernel) -> Callable[..., Value]:
     def build(x: Argument, dim: Argument = None, ddof: Argument = None) -> Value:
         lost = 0 if ddof is None else fixed_integer(ddof, "ddof", 0)
@@ -57,9 +71,14 @@ def label_at(kernel: Kernel) -> Callable[..., Value]:
         axis = _axis(value, dim)
         along = value.dims[axis]
         if along.labels.dtype.kind not in "UM":
-            return apply(partial(_label_at, kernel, along.labels), [value], [[axis]])
+            label = apply(partial(_label_at, kernel, along.labels), [value], [[axis]])
+            return replace(label, kind="label")
         position = apply(partial(_label_at, kernel, np.arange(len(along))), [value], [[axis]])
-        return replace(position, kind="choice", choices=along)
+        if position.fixed is None:
+            return replace(position, kind="choice", choices=along)
+        if np.isnan(position.fixed).any():
+            raise JensenError("some of these values are NaN, so none is the largest or smallest")
+        return constant(along.labels[position.fixed.astype(np.intp)], position.dims)
 
     return build
 
@@ -102,18 +121,22 @@ def trapezoid(y: Argument, dim: Argument = None) -> Value:
         points = value.dims[axis].labels
     if points.dtype.kind == "U" or points.ndim != 1:
         raise JensenError("trapezoid needs one vector of numbers or dates to integrate over")
-    steps = np.diff(points) / (np.timedelta64(1, "D") if points.dtype.kind == "M" else 1)
+    dated = points.dtype.kind == "M"
+    steps = np.diff(points) / np.timedelta64(1, "D") if dated else np.diff(points.astype(float))
     weights = (np.append(steps, 0) + np.append(0, steps)) / 2
     return apply(partial(np.matmul, weights), [value], [[axis]])
 
 
-def shift(
-    x: Argument, lag: Argument = None, /, *, fill_value: Argument = None, **lags: Argument
-) -> Value:
+def shift(x: Argument, /, *lag: Argument, fill_value: Argument = None, **lags: Argument) -> Value:
     value = numeric(x)
     moves = {name: numeric(by) for name, by in lags.items()}
-    if lag is not None or not moves:
-        moves[value.dims[_axis(value, None)].name] = numeric(lag)
+    if len(lag) == len(value.dims) == 1 and not moves:
+        moves[value.dims[0].name] = numeric(lag[0])
+    elif lag or not moves:
+        raise JensenError(
+            "say which dimension to shift, and how far: shift(x, date=1)",
+            f"the dimensions are: {listing(value.dims)}.",
+        )
     fill = numeric(fill_value or constant(math.nan))
     for name, by in moves.items():
         if by.fixed is None or (by.fixed != np.floor(by.fixed)).any():
@@ -169,9 +192,12 @@ def _axes(x: Value, dim: Argument) -> list[int]:
             return list(dict.fromkeys(x.axis(str(name)) for name in names.flat))
         if dim.dims and np.array_equal(names, dim.dims[0].labels):
             return [x.axis(dim.dims[0].name)]
+    lists = (d.name for d in x.dims if d.grid == "list")
     raise JensenError(
         f"name the dimension in quotes: {listing(repr(d.name) for d in x.dims)}",
-        "" if dim is None else "to compare two values, use minimum or maximum.",
+        next(
+            (f"the list {name} is a grid. To weight by it, write {name} @ x." for name in lists), ""
+        ),
     )
 
 

@@ -1,10 +1,12 @@
 """Tree → graph: resolves names, expands definitions and keeps an expression within its limits."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
+from itertools import count
 from typing import TypeAlias
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -57,7 +59,8 @@ class Compiler:
         self.notes: dict[str, None] = {}
         self.used: set[Definition | Variable] = set()
         self._values: dict[Definition | Variable, Value] = {}
-        self._nodes: dict[object, Node] = {}
+        # Weak, so that the steps of a long calculation on a large grid do not pile up in memory.
+        self._nodes: WeakValueDictionary[object, Node] = WeakValueDictionary()
         self._expanding: dict[Definition, str] = {}
         self._stored: dict[str, Variable] = {}
         self._replaced: dict[str, str] = {}
@@ -73,10 +76,7 @@ class Compiler:
                     self.scope.advice,
                 )
             check_size(value.node.elements, "the result", MAX_POINTS)
-        dims = [
-            replace(d, name=f"dim_{i}") if d.name == INLINE else d for i, d in enumerate(value.dims)
-        ]
-        return Pushforward(name, text, value.node, tuple(dims))
+        return Pushforward(name, text, value.node, tuple(_presentable(value.dims)))
 
     def value(self, program: Program, local: Local) -> Value:
         names = dict(local)
@@ -156,6 +156,8 @@ class Compiler:
             if stored is found:
                 self._stored[name] = stored
             elif name not in self.scope.posterior:
+                if found.name != name:
+                    self._note(f"the column {found.name} of --data replaces {name}.")
                 self._replaced |= {dim.name: name for dim in stored.dims}
         return self._use(found)
 
@@ -190,11 +192,11 @@ class Compiler:
             right = self._value(operand, local)
             with _marking(tree.operands[0].span.through(operand.span)):
                 if operator in COMPARISONS:  # 0 < x < 1 is two tests
-                    tests.append(self._admit(binary(operator, previous, right)))
+                    tests.append(self._admit(binary(operator, previous, right, self._note)))
                 else:
-                    result = self._admit(binary(operator, result, right))
+                    result = self._admit(binary(operator, result, right, self._note))
             previous = right
-        return reduce(lambda a, b: binary("and", a, b), tests) if tests else result
+        return reduce(partial(binary, "and", note=self._note), tests) if tests else result
 
     def _call(self, tree: syntax.Call, local: Local) -> Argument:
         name, receiver = tree.function.name, tree.receiver
@@ -251,6 +253,17 @@ def _marking(span: Span) -> Iterator[None]:
     except JensenError as error:
         error.span = error.span or span
         raise
+
+
+def _presentable(dims: Sequence[Dim]) -> Iterator[Dim]:
+    """Lists get xarray's default names, apart from any that a stored dimension has."""
+    taken = {dim.name for dim in dims}
+    for axis, dim in enumerate(dims):
+        if dim.name == INLINE:
+            free = next(name for at in count(axis) if (name := f"dim_{at}") not in taken)
+            taken.add(free)
+            dim = replace(dim, name=free)
+        yield dim
 
 
 def _dotted(tree: Tree) -> str:

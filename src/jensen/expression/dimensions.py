@@ -24,6 +24,21 @@ class Meeting:
     orders: dict[int, Array]
 
 
+@dataclass(frozen=True, eq=False)
+class _Renamed(Dim):
+    """A dimension that was unnamed, under the automatic name `was`."""
+
+    was: str = ""
+
+
+def renamed(dim: Dim, name: str) -> Dim:
+    if not dim.unnamed:
+        return replace(dim, name=name)
+    # Its numbers only counted the elements, so they give way to the labels that go with the name.
+    loose = dim.loose or not dim.textual
+    return _Renamed(name, dim.labels, loose=loose, integers=dim.integers, was=dim.name)
+
+
 def inline_dim(size: int) -> Dim:
     """The dimension of a list or a grid function that has not been bound to a name."""
     return Dim(INLINE, np.arange(size), unnamed=True, loose=True)
@@ -36,7 +51,9 @@ def broadcast(left: Sequence[Dim], right: Sequence[Dim], *, pair: bool = True) -
     if pair:
         spare_left = {i: d for i, d in enumerate(left) if i not in partner.values() and not d.grid}
         spare_right = {i: d for i, d in enumerate(right) if i not in partner and not d.grid}
-        partner.update(_pairs(spare_left, spare_right))
+        for axis, other in _pairs(spare_left, spare_right):
+            _refuse_own_copy(left[other], right[axis])
+            partner[axis] = other
     dims, orders, right_axes = list(left), {}, []
     for axis, dim in enumerate(right):
         if axis not in partner:
@@ -70,6 +87,7 @@ def merge(left: Dim, right: Dim) -> tuple[Dim, Array | None]:
         )
     labelled = not (left.loose or right.loose)
     order = _alignment(left, right) if labelled and (same_name or _both_text(left, right)) else None
+    right = right if order is None else right.take(order)
     # The pair takes the better name and the better labels, and the left operand's on a tie.
     name = max(left, right, key=lambda dim: (not dim.unnamed, dim.name != INLINE))
     labels = max(left, right, key=lambda dim: (dim.textual, not dim.loose, not dim.unnamed))
@@ -81,8 +99,26 @@ def merge(left: Dim, right: Dim) -> tuple[Dim, Array | None]:
 def contraction_order(left: Dim, right: Dim) -> Array | None:
     """Check that two dimensions can be summed over together, and say how to reorder the right."""
     if len(left) != len(right):
-        raise JensenError(f"lengths differ: {left} cannot be contracted with {right}")
+        raise JensenError(
+            f"lengths differ: {left} cannot be contracted with {right}",
+            "swap the two sides, or write sum(a * b, 'dimension').",
+        )
     return merge(left, right)[1]
+
+
+def same_labels(left: Dim, right: Dim) -> bool:
+    """Whether two dimensions hold the same things in any order, as the two of a covariance do."""
+    return set(label_texts(left.labels)) == set(label_texts(right.labels))
+
+
+def _refuse_own_copy(left: Dim, right: Dim) -> None:
+    """`theta - rename(theta, 'other')` would pair each element with itself, and be all zeros."""
+    for new, old in ((left, right), (right, left)):
+        if isinstance(new, _Renamed) and new.was == old.name != INLINE:
+            raise JensenError(
+                f"{old.name} meets its renamed copy {new.name}, and could cross it or match it",
+                "rename both: to different names to cross them, or to the same one to match them.",
+            )
 
 
 def _both_text(left: Dim, right: Dim) -> bool:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from jensen.arrays import Array
-from jensen.errors import JensenError
+from jensen.errors import JensenError, listing
+from jensen.expression.keys import Note
 from jensen.expression.labels import as_dates, positions_of
 from jensen.expression.matrices import matmul
 from jensen.expression.values import Argument, Value, apply, constant, numeric
@@ -50,7 +51,7 @@ def unary(operator: str, x: Argument) -> Value:
     return apply(np.negative, [numeric(x)]) if operator == "-" else numeric(x)
 
 
-def binary(operator: str, left: Value, right: Value) -> Value:
+def binary(operator: str, left: Value, right: Value, note: Note) -> Value:
     if operator in ("==", "!=") and "choice" in (left.kind, right.kind):
         left, right = _coded(left, right), _coded(right, left)
     elif operator in ("-", "<", "<=", ">", ">=", "==", "!=") and "date" in (left.kind, right.kind):
@@ -58,10 +59,11 @@ def binary(operator: str, left: Value, right: Value) -> Value:
         if operator == "-":
             return apply(np.divide, [apply(np.subtract, [left, right]), constant(86_400e6)])
     elif operator in ("==", "!=") and left.kind == right.kind == "text":
+        _note_absent(left, right, note)
         return replace(apply(_LOGIC[operator], [left, right]), kind="flag")
     operands = [numeric(left), numeric(right)]
     if operator == "@":
-        return matmul(*operands)
+        return matmul(operands[0], operands[1], note)
     if operator in _LOGIC:
         return replace(apply(_LOGIC[operator], operands), kind="flag")
     result = apply(_ARITHMETIC[operator], operands)
@@ -118,6 +120,15 @@ def _keep(values: Array, cond: Array, other: Array) -> Array:
     return np.where(cond, values, other)
 
 
+def _note_absent(left: Value, right: Value, note: Note) -> None:
+    """A misspelled label is equal to nothing, but so is a level that new data happens to lack."""
+    for word, column in ((left, right), (right, left)):
+        if column.dims and not word.dims:
+            text, known = str(word.fixed), np.unique(np.asarray(column.fixed)).tolist()
+            if text not in known:
+                note(f"{text!r} is compared with text that never holds it: {listing(known)}.")
+
+
 def _overflowed(result: Value, operands: list[Value]) -> bool:
     if result.dims or result.fixed is None or not np.isinf(result.fixed):
         return False
@@ -133,7 +144,9 @@ def _microseconds(value: Value) -> Value:
 
 def _coded(value: Value, other: Value) -> Value:
     """A label as its position among the choices of the operand that it is compared with."""
-    if value.choices is not None and other.choices in (None, value.choices):
+    if value.choices is not None and (
+        other.choices is None or np.array_equal(value.choices.labels, other.choices.labels)
+    ):
         return replace(value, kind="number")
     if value.fixed is None or other.choices is None:
         raise JensenError("a label can only be compared with labels of the same dimension")

@@ -8,9 +8,11 @@ import numpy as np
 
 from jensen.arrays import Array
 from jensen.errors import JensenError, counted, listing
+from jensen.expression.dimensions import renamed
 from jensen.expression.graph import Node, leaf
 from jensen.expression.inputs import input_of
 from jensen.expression.keys import Mode, Note, Positions, resolve
+from jensen.expression.tokens import quote_name
 from jensen.expression.values import (
     Argument,
     Arranged,
@@ -34,7 +36,11 @@ def subscript(x: Value, keys: Sequence[Argument | EllipsisType], note: Note) -> 
         )
     at = keys.index(...) if len(given) < len(keys) else len(keys)
     given[at:at] = [Interval(None, None)] * (len(x.dims) - len(given))
-    return _select(x, dict(enumerate(given)), "brackets", note)
+    try:
+        return _select(x, dict(enumerate(given)), "brackets", note)
+    except JensenError as error:
+        error.remedy = _misplaced_label(x, given) or error.remedy
+        raise
 
 
 def sel(x: Value, /, *, note: Note, **labels: Argument) -> Value:
@@ -45,20 +51,18 @@ def isel(x: Value, /, *, note: Note, **positions: Argument) -> Value:
     return _select(x, {x.axis(name): key for name, key in positions.items()}, "isel", note)
 
 
-def rename(x: Value, name: Argument = None, /, **names: Argument) -> Value:
-    renamed = {x.axis(old): new for old, new in names.items()}
-    if name is not None and len(x.dims) == 1:
-        renamed[0] = name
-    elif name is not None or not names:
+def rename(x: Value, /, *name: Argument, **names: Argument) -> Value:
+    changes = {x.axis(old): new for old, new in names.items()}
+    if len(name) == len(x.dims) == 1 and not names:
+        changes[0] = name[0]
+    elif name or not names:
         raise JensenError(
             "say which dimension to rename: rename(x, old='new')",
             f"the dimensions are: {listing(x.dims)}.",
         )
     dims = list(x.dims)
-    for axis, new in renamed.items():
-        dim = dims[axis]
-        loose = dim.loose or (dim.unnamed and not dim.textual)
-        dims[axis] = replace(dim, name=fixed_text(new, "a name"), unnamed=False, loose=loose)
+    for axis, new in changes.items():
+        dims[axis] = renamed(dims[axis], fixed_text(new, "a name"))
     if len({dim.name for dim in dims}) < len(dims):
         raise JensenError("this would give two dimensions the same name", "see diag.")
     if {dim.name for dim in dims} & {"chain", "draw"}:
@@ -71,6 +75,16 @@ def only_selects(node: Node) -> bool:
     if isinstance(node.op, Arranged):
         return isinstance(node.op.function, _Gather)
     return getattr(node.op, "func", None) in (np.take, np.transpose)
+
+
+def _misplaced_label(x: Value, keys: Sequence[Argument]) -> str:
+    """The way out when a key is a label of another dimension than the one that it stands at."""
+    for own, key in zip(x.dims, keys, strict=True):
+        if isinstance(key, Value) and key.kind == "text" and not key.dims:
+            owners = [dim for dim in x.dims if dim.textual and str(key.fixed) in dim.labels]
+            if owners and own not in owners:
+                return f"write x.sel({quote_name(owners[0].name)}={str(key.fixed)!r})."
+    return ""
 
 
 def _select(x: Value, keys: Mapping[int, Argument], mode: Mode, note: Note) -> Value:

@@ -44,7 +44,11 @@ class Input:
         for dim, part in zip(self.variable.dims, self.selection, strict=True):
             by_label = dim.integers != "positions"
             if isinstance(part, int):
-                label = label_texts(dim.labels[part : part + 1])[0]
+                # By itself, midnight would print as a date, which selects the whole day.
+                dated = dim.labels.dtype.kind == "M"
+                label = (
+                    label_texts(dim.labels)[part] if dated else label_texts(dim.labels[[part]])[0]
+                )
                 quoted = dim.labels.dtype.kind in "UM"
                 keys.append(repr(label) if quoted else label if by_label else str(part))
             elif len(part) == len(dim):

@@ -9,7 +9,7 @@ import numpy as np
 from jensen.arrays import Array, Dim
 from jensen.errors import JensenError
 from jensen.expression.dimensions import INLINE, merge
-from jensen.expression.labels import find, parse_date, positions_of
+from jensen.expression.labels import as_stored, find, parse_date, positions_of
 from jensen.expression.values import (
     Argument,
     Interval,
@@ -33,13 +33,17 @@ def resolve(dim: Dim, key: Argument, mode: Mode, note: Note) -> Positions:
         return _some(_interval(dim, key, mode), dim)
     if key.kind == "flag":
         return _some(_mask(dim, key), dim)
+    if key.kind != "number":
+        if mode == "isel":
+            raise JensenError("isel takes positions", "for labels, use sel.")
+        mode = "sel"
     wanted = key.fixed
     if wanted is None:
         return _by_draw(dim, key, mode)
-    if key.kind != "number" and mode == "isel":
-        raise JensenError("isel takes positions", "for labels, use sel.")
+    if key.kind == "text" and not key.dims and _is_period(dim, str(wanted)):
+        return _some(np.flatnonzero(_between(dim, wanted, wanted)), dim)
     written = [d.name for d in key.dims] in ([], [INLINE])
-    if key.kind != "number" or mode == "sel" or (written and _by_label(dim, mode)):
+    if mode == "sel" or (written and _by_label(dim, mode)):
         positions = positions_of(dim, wanted)
     elif written:
         positions = _in_range(dim, wanted, -len(dim)) % len(dim)
@@ -53,6 +57,14 @@ def resolve(dim: Dim, key: Argument, mode: Mode, note: Note) -> Positions:
 def _by_label(dim: Dim, mode: Mode) -> bool:
     """Whether an integer is a label."""
     return mode == "sel" or (mode == "brackets" and dim.integers != "positions")
+
+
+def _is_period(dim: Dim, text: str) -> bool:
+    """Whether it is a date that is coarser than the labels, as '2024-10' is among days."""
+    labels = dim.labels
+    if labels.dtype.kind != "M":
+        return False
+    return not np.array_equal(labels.astype(parse_date(text).dtype), labels, equal_nan=True)
 
 
 def _some(positions: Array, dim: Dim) -> Array:
@@ -141,7 +153,7 @@ def _interval(dim: Dim, key: Interval, mode: Mode) -> Array:
         raise JensenError("a slice's step cannot be 0")
     everything = np.arange(len(dim))
     ends = (key.start, key.stop)
-    labelled = any(end.kind in ("text", "date") for end in ends if end)
+    labelled = any(end.kind in ("text", "date", "label") for end in ends if end)
     if mode == "isel" or not (labelled or _by_label(dim, mode)):
         start, stop = (fixed_integer(end, "a slice's end") if end else None for end in ends)
         return everything[start:stop:step]
@@ -174,5 +186,5 @@ def _between(dim: Dim, low: Array | None, high: Array | None) -> Array:
             inside &= compare(dim.labels.astype(date.dtype), date)
         else:
             numeric(constant(end))
-            inside &= compare(dim.labels, end + sign * 1e-14 * np.abs(end))
+            inside &= compare(dim.labels, as_stored(dim, end + sign * 1e-14 * np.abs(end)))
     return inside

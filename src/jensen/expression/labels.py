@@ -17,7 +17,8 @@ def parse_date(text: str) -> np.datetime64:
         warnings.simplefilter("ignore")
         try:
             if re.match(r"\d{4}(-|$)", text):
-                return np.datetime64(text)
+                # Units finer than microseconds cannot span the calendar.
+                return np.datetime64(re.sub(r"(?<=\.\d{6})\d+", "", text))
         except ValueError:
             pass
     raise JensenError(f"{text!r} is not a date", "write it year first: '2024-10-31'.")
@@ -39,6 +40,11 @@ def as_numbers(texts: Array) -> Array:
     return np.array(numbers).reshape(texts.shape)
 
 
+def as_stored(dim: Dim, numbers: Array) -> Array:
+    """At the precision of the labels, so that 0.3 names the float32 that is nearest to it."""
+    return numbers.astype(dim.labels.dtype) if dim.labels.dtype.kind == "f" else numbers
+
+
 def find(dim: Dim, wanted: Array) -> Array:
     """The position of each wanted label, or ABSENT or REPEATED."""
     labels = dim.labels
@@ -55,7 +61,7 @@ def find(dim: Dim, wanted: Array) -> Array:
             found = np.where(found == ABSENT, folded, found)
         return found
     ours, theirs = (as_numbers(x) if x.dtype.kind == "U" else x for x in (labels, wanted))
-    found = _search(ours, theirs)
+    found = _search(ours, as_stored(dim, theirs))
     if ours.dtype.kind == "f" and (found == ABSENT).any():  # 0.3 names a grid's 0.30000000000000004
         rounded = (np.strings.mod("%.12g", x) for x in (ours, theirs))
         found = np.where((found == ABSENT) & ~np.isnan(theirs), _search(*rounded), found)

@@ -16,7 +16,7 @@ def stack(items: Sequence[Value]) -> Value:
         raise JensenError("this list is empty")
     arrays = [item.fixed for item in items if item.fixed is not None]
     if len(arrays) == len(items) and all(d.name == INLINE for x in items for d in x.dims):
-        kinds = {"number" if item.kind == "flag" else item.kind for item in items}
+        kinds = {"number" if item.kind in ("flag", "label") else item.kind for item in items}
         if len(kinds) > 1 or len({array.shape for array in arrays}) > 1:
             raise JensenError("the items of a list must be of one kind and one length")
         if not any(item.dims for item in items):

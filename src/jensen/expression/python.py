@@ -14,6 +14,7 @@ import numpy as np
 from jensen.arrays import Array, Dim
 from jensen.errors import JensenError
 from jensen.expression.evaluator import evaluate
+from jensen.expression.functions import FUNCTIONS
 from jensen.expression.values import Argument, Value, constant, numeric, operation
 
 PythonFunction = Callable[..., Any]
@@ -34,7 +35,7 @@ class _FromFile:
 
 
 def load_functions(path: Path) -> dict[str, PythonFunction]:
-    """The public functions that a file defines or imports."""
+    """The public functions that a file defines or imports. An import replaces none of ours."""
     if not path.is_file():
         raise JensenError(f"{path}: no such Python file")
     path, modified = path.resolve(), os.stat(path).st_mtime_ns
@@ -42,6 +43,7 @@ def load_functions(path: Path) -> dict[str, PythonFunction]:
         name: _FromFile(path, modified, name)
         for name, member in _run_file(path, modified).items()
         if callable(member) and not name.startswith("_") and not inspect.isclass(member)
+        if name not in FUNCTIONS or getattr(member, "__module__", None) == path.stem
     }
 
 
@@ -143,9 +145,12 @@ def _template(argument: Argument) -> object:
         return None
     if not isinstance(argument, Value):
         raise JensenError("a Python function cannot be given a slice")
-    if argument.fixed is None or argument.dims:
-        return _Labelled(argument.dims, argument.fixed)
-    item = argument.fixed.item()
+    fixed = argument.fixed
+    if fixed is not None and (argument.integers or argument.kind == "flag"):
+        fixed = fixed.astype(bool if argument.kind == "flag" else np.int64)  # so that it can index
+    if fixed is None or argument.dims:
+        return _Labelled(argument.dims, fixed)
+    item = fixed[()] if argument.kind == "date" else fixed.item()
     return int(item) if isinstance(item, float) and item.is_integer() and abs(item) < 1e9 else item
 
 

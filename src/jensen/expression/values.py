@@ -10,22 +10,23 @@ import numpy as np
 
 from jensen.arrays import Array, Dim, Variable, check_size
 from jensen.errors import JensenError, listing
-from jensen.expression.dimensions import broadcast, inline_dim
+from jensen.expression.dimensions import INLINE, broadcast, inline_dim
 from jensen.expression.graph import Link, Node, leaf
 from jensen.expression.inputs import Constant, Input
 
 MAX_DIMS = 16
 
-Kind: TypeAlias = Literal["number", "flag", "text", "date", "choice"]
+Kind: TypeAlias = Literal["number", "flag", "label", "text", "date", "choice"]
 
 
 @dataclass(frozen=True, eq=False)
 class Value:
     """A node with labelled axes.
 
-    A "flag" is a number that is 0 or 1. Text and dates are always constant. A "choice" is a label
-    that depends on the draw: the node holds its position in `choices`. `unbound` marks what comes
-    from a grid function and has no name yet.
+    A "flag" is a number that is 0 or 1, and a "label" one that is never read as a position. Text
+    and dates are always constant. A "choice" is text or a date that depends on the draw: the node
+    holds its position in `choices`. `unbound` marks what comes from a grid function and has no
+    name yet, and `integers` data that was stored as such.
     """
 
     node: Node
@@ -33,6 +34,7 @@ class Value:
     kind: Kind = "number"
     choices: Dim | None = None
     unbound: bool = False
+    integers: bool = False
     why_text: str = ""
 
     @property
@@ -91,7 +93,8 @@ def inline(array: Array) -> Value:
 
 def of_variable(variable: Variable) -> Value:
     if isinstance(variable.data, np.ndarray):
-        value = constant(variable.data, variable.dims)
+        integers = variable.data.dtype.kind in "iu"
+        value = replace(constant(variable.data, variable.dims), integers=integers)
     else:
         source = Input(variable, variable.data, tuple(map(range, variable.shape)))
         value = Value(leaf(source), variable.dims)
@@ -146,7 +149,7 @@ def operation(
     check_size(math.prod(shape), f"a value over {' × '.join(dim.name for dim in dims)}")
     if len(dims) > MAX_DIMS:
         raise JensenError(f"too many dimensions: {len(dims)}, and the limit is {MAX_DIMS}")
-    unbound = any(operand.unbound for operand in operands) and any(d.unnamed for d in dims)
+    unbound = any(x.unbound for x in operands) and any(dim.name == INLINE for dim in dims)
     fixed = [array[..., None] for operand in operands if (array := operand.fixed) is not None]
     if len(fixed) == len(operands):
         with np.errstate(all="ignore"):
@@ -216,7 +219,7 @@ def take(value: Value, axis: int, positions: int | Array) -> Value:
 
 def like(original: Value, value: Value) -> Value:
     """`value`, which holds elements of `original`, marked as the same kind of thing."""
-    return replace(value, kind=original.kind, choices=original.choices, why_text=original.why_text)
+    return replace(original, node=value.node, dims=value.dims, unbound=value.unbound)
 
 
 def _refuse_unbound(operands: Sequence[Value]) -> None:
