@@ -109,6 +109,8 @@ def label_texts(labels: Array) -> list[str]:
         exact = (u for u in ("D", "s") if np.array_equal(labels.astype(f"M8[{u}]"), labels, True))
         return list(labels.astype(f"M8[{next(exact, 'us')}]").astype(str).tolist())
     if labels.dtype.kind == "f":
+        if labels.itemsize < 8:  # or a float32's 0.3 would read 0.300000011920929
+            labels = labels.astype(str).astype(float)
         return [f"{label:.15g}" for label in labels.tolist()]
     return [str(label) for label in labels.tolist()]
 

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
-from support import SAMPLE, dataset
 
 from jensen.analysis.run import open_run
 from jensen.errors import JensenError
 from jensen.expression.evaluator import evaluate
+from support import SAMPLE, dataset
 
 SHAPE = (2, 50)
 ASSETS = ["stocks", "bonds", "gold"]

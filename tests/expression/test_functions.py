@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 import xarray as xr
-from expression.model import FIT, assert_same, cases, draws, n, refused, v
 from scipy import special, stats
 
 import jensen
+from expression.model import FIT, assert_same, cases, draws, n, refused, v
 from jensen.expression.functions import FAMILIES, FUNCTIONS
 
 AS_IN_NUMPY = {

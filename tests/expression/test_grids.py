@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from expression.model import assert_same, cases, draws, n, refused
 
 

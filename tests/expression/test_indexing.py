@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
-from expression.model import FIT, assert_same, cases, draws, n, refused, v
-from support import SCHOOLS, dataset
 
 import jensen
+from expression.model import FIT, assert_same, cases, draws, n, refused, v
+from support import SCHOOLS, dataset
 
 
 @cases(

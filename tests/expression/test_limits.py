@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from expression.model import CONSTANT, FIT, POSTERIOR, assert_same, cases, draws, n, refused
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from expression.model import CONSTANT, FIT, POSTERIOR, assert_same, cases, draws, n, refused
 from jensen.analysis.run import open_run
 from jensen.errors import JensenError
 from jensen.expression.compiler import MAX_DEPTH, Compiler

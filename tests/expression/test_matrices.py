@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import xarray as xr
+
 from expression.model import ASSETS, POSTERIOR, assert_same, cases, draws, n, refused, v
 from support import dataset
 

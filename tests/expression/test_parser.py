@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from expression.model import assert_same, cases, draws, n, refused
 
+from expression.model import assert_same, cases, draws, n, refused
 from jensen.errors import JensenError
 from jensen.expression.parser import parse, parse_signature
 

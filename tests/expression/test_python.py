@@ -1,13 +1,14 @@
 """Python functions in expressions."""
 
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 import xarray as xr
-from expression.model import FIT, assert_same, cases, draws, n, refused, v
 
 import jensen
+from expression.model import FIT, assert_same, cases, draws, n, refused, v
 
 SOURCE = """
 from math import exp
@@ -120,3 +121,13 @@ def test_a_file_that_cannot_be_run(text, expected):
 
 def test_a_missing_file():
     assert "no such Python file" in refused("a", python="absent.py")
+
+
+def test_a_file_imports_its_neighbours_but_offers_no_standard_library(monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    Path("lib").mkdir()
+    Path("lib/neighbour.py").write_text("def twice(x):\n    return 2 * x\n")
+    Path("lib/own.py").write_text("from os import getcwd\nfrom neighbour import twice\n")
+    found = jensen.compare(FIT, "twice(a)", python="lib/own.py").to_dataset()
+    assert found.after == pytest.approx(jensen.compare(FIT, "2 * a").to_dataset().after.item())
+    assert "unknown function 'getcwd'" in refused("a + getcwd()", python="lib/own.py")

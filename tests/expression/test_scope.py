@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 import xarray as xr
-from expression.model import FIT, assert_same, cases, draws, fit, n, refused, v
-from support import dataset
 
 import jensen
+from expression.model import FIT, assert_same, cases, draws, fit, n, refused, v
 from jensen.expression.tokens import quote_name
+from support import dataset
 
 
 @cases(

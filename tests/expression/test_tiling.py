@@ -7,16 +7,16 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 import xarray as xr
-from expression.model import CONSTANT, POSTERIOR, assert_same, fit
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
-from support import SAMPLE
 
 import jensen
+from expression.model import CONSTANT, POSTERIOR, assert_same, fit
 from jensen.engine import tiles
 from jensen.engine.engine import Engine
 from jensen.expression import evaluator
+from support import SAMPLE
 
 DRAWS = POSTERIOR[["a", "mu", "alpha", "slope"]]
 DATA = CONSTANT[["x", "price", "county_idx"]]

@@ -3,6 +3,7 @@
 import inspect
 import os
 import runpy
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -35,7 +36,7 @@ class _FromFile:
 
 
 def load_functions(path: Path) -> dict[str, PythonFunction]:
-    """The public functions that a file defines or imports. An import replaces none of ours."""
+    """The public functions that a file defines or imports."""
     if not path.is_file():
         raise JensenError(f"{path}: no such Python file")
     path, modified = path.resolve(), os.stat(path).st_mtime_ns
@@ -43,12 +44,20 @@ def load_functions(path: Path) -> dict[str, PythonFunction]:
         name: _FromFile(path, modified, name)
         for name, member in _run_file(path, modified).items()
         if callable(member) and not name.startswith("_") and not inspect.isclass(member)
-        if name not in FUNCTIONS or getattr(member, "__module__", None) == path.stem
+        if _is_offered(name, str(getattr(member, "__module__", "")), path)
     }
+
+
+def _is_offered(name: str, module: str, path: Path) -> bool:
+    """An import replaces none of our functions, and never hands a config `os.system`."""
+    standard = module.partition(".")[0] in sys.stdlib_module_names
+    return module == path.stem or not (standard or name in FUNCTIONS)
 
 
 @lru_cache(maxsize=16)
 def _run_file(path: Path, modified: int) -> dict[str, Any]:
+    if str(path.parent) not in sys.path:  # so that it can import its neighbours, as a script can
+        sys.path.append(str(path.parent))
     try:
         return runpy.run_path(str(path), run_name=path.stem)
     except (Exception, SystemExit) as error:
