@@ -19,19 +19,24 @@ WORST_ROWS = 20
 
 @dataclass(frozen=True)
 class Text:
-    """A paragraph, which may be wrapped."""
+    """A paragraph, which may be wrapped. If `fixed`, it holds no user's text, and is Markdown."""
 
     text: str
     strong: bool = False
+    fixed: bool = False
 
 
 @dataclass(frozen=True)
 class Column:
-    """Where space is short, the column with the highest `spare` is left out first."""
+    """Where space is short, the column with the highest `spare` is left out first.
+
+    A table that is still too wide continues in another, from a column that stands `apart`.
+    """
 
     title: str
     left: bool = False
     spare: int = 0
+    apart: bool = False
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from jensen.report.table import Layout
 MARKDOWN_MARK = "<!-- jensen report -->"
 
 # What GitHub or GitLab would turn into markup, maths, a link, a mention or an emoji.
-_MARKUP = re.compile(r"[\\`*_\[\]<>|~&!#$]|^[-+=]|(?<=^\d)[.)]")
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~&!#$]|^[-+=]|(?<=^\d)[.)](?= )")
 _ACTIVE = re.compile(r"\S*(?:@\w|://|www\.|:\w+:|#\d|\$)\S*")
 
 
@@ -20,7 +20,8 @@ def write_markdown(view: View, layout: Layout) -> Iterator[str]:
     for block in view.page(layout.rows):
         yield "\n"
         if not isinstance(block, Grid):
-            yield f"**{_escaped(block.text)}**\n" if block.strong else _escaped(block.text) + "\n"
+            text = block.text if block.fixed else _escaped(block.text)
+            yield f"**{text}**\n" if block.strong else text + "\n"
             continue
         yield _line(map(_escaped, [block.title, *(column.title for column in block.columns)]))
         yield _line([":--", *(":--" if column.left else "--:" for column in block.columns)])

@@ -5,13 +5,18 @@ import math
 MINUS = "−"
 
 
-def estimate(value: float, mcse: float) -> str:
-    """Down to the first digit of the MCSE, and with two digits at least."""
+def estimate(value: float, mcse: float, least: int = 0) -> str:
+    """Down to the first digit of the MCSE, and with `least` digits however large that is."""
     if not math.isfinite(value) or value == 0:
         return significant(value, 1)
     if not 0 < mcse < math.inf:
         return _signed(f"{value:.6g}")
-    return significant(value, min(max(_exponent(value, 15) - _exponent(mcse, 1) + 1, 2), 12))
+    place = _exponent(mcse, 1)
+    digits = _exponent(value, 15) - place + 1
+    digits = max(_exponent(value, min(digits, 15)) - place + 1 if digits > 0 else digits, least)
+    if digits < 1 and -5 < place <= 0:
+        return _signed(f"{round(value, -place) + 0.0:.{-place}f}")
+    return significant(value, min(max(digits, 1), 12))
 
 
 def plus_minus(value: float, mcse: float) -> str:

@@ -67,11 +67,12 @@ def _grid(grid: Grid, layout: Layout) -> Iterator[str]:
     ):
         if _span(widths, shown) > room:
             shown.remove(spare)
-    if _span(widths, shown) > room:
+    if too_wide := _span(widths, shown) > room:
         room = layout.width - 1 - min(label, layout.width // 3)
     parts: list[list[int]] = [[]]
     for column in shown:
-        if parts[-1] and _span(widths, [*parts[-1], column]) > room:
+        apart = too_wide and grid.columns[column].apart
+        if parts[-1] and (apart or _span(widths, [*parts[-1], column]) > room):
             parts.append([])
         parts[-1].append(column)
     for part in parts:

@@ -36,6 +36,7 @@ def draw(results: Sequence[Comparison]) -> Figure:
         places.append(divmod(at, across))
         at += span
     down = places[-1][0] + 1
+    across = max(column + span for (_, column), span in zip(places, spans, strict=True))
     figure = style.new_figure(max(across, 1.4) * _CELL[0], down * _CELL[1] + 0.3)
     grid = figure.add_gridspec(down, across)
     for result, (row, column) in zip(shown, places, strict=True):
@@ -172,9 +173,13 @@ def _forest(axes: Axes, result: Comparison) -> None:
     axes.set_yticks(y, [style.plain(label, 30, 1) for label in element_labels(result, rows)])
     total = math.prod(result.shape)
     shown = f", the worst {len(rows)} of {total:,}" if total > len(rows) else ""
-    axes.set(xlabel=f"gap ± 2 MCSE{shown}", ylim=(len(rows) - 0.4, -0.6))
+    axes.set(
+        xlabel=f"gap ± 2 MCSE{shown}",
+        ylabel=style.plain(", ".join(dim.name for dim in result.dims), 30, 1),
+        ylim=(len(rows) - 0.4, -0.6 - len(rows) / 8),  # with room for the legend
+    )
     axes.use_sticky_edges = False
-    axes.legend()
+    axes.legend(loc="upper left", ncols=4)
 
 
 def _marker(level: Verdict, size: float) -> dict[str, Any]:

@@ -37,15 +37,9 @@ def draw(found: Priors) -> Figure:
         regions = _posterior_regions(draws), _rebuilt_regions(recipes)
         reach = [recipe.low + recipe.span * recipe.knots[[0, -1]] for recipe in recipes]
         _view(full, draws, recipes, regions, names, reach, log=True)
-        _view(
-            zoomed,
-            draws,
-            recipes,
-            regions,
-            names,
-            [np.quantile(row, [0.002, 0.998]) for row in draws],
-            log=False,
-        )
+        bulk = np.quantile(draws, [0.01, 0.99], axis=1).T
+        bulk += np.diff(bulk) * [-0.2, 0.2]
+        _view(zoomed, draws, recipes, regions, names, list(bulk), log=False)
         full.suptitle("all of the rebuilt prior; marginals on a log scale", size=10)
         zoomed.suptitle(f"zoomed in; dependence {pairs.dependence[at]:.2f}", size=10)
     keys = [

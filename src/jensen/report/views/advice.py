@@ -6,7 +6,7 @@ import numpy as np
 
 from jensen.analysis.results import Comparison, Source
 from jensen.report.numbers import percent, ratio, significant
-from jensen.report.views.common import element_labels
+from jensen.report.views.common import short_labels
 from jensen.stats.verdict import Reason, Verdict, reasons
 
 _MOST_MORE_DRAWS = 100  # times as many, beyond which advice to run longer is no help
@@ -37,8 +37,8 @@ def advice(result: Comparison, source: Source) -> str:
 def _where(result: Comparison, row: int, count: int) -> str:
     if not result.dims:
         return ""
-    label = element_labels(result, np.array([row]))[0]
-    at = f"{', '.join(dim.name for dim in result.dims)} = {label}"
+    places = zip(result.dims, np.unravel_index([row], result.shape), strict=True)
+    at = ", ".join(f"{dim.name} = {short_labels(dim.labels, i)[0]}" for dim, i in places)
     total = len(result.columns["verdict"])
     return f"at {at}, " if count == 1 else f"at {count:,} of {total:,} elements, worst at {at}, "
 

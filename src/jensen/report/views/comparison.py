@@ -67,11 +67,12 @@ class ComparisonView(View):
 
         if shown:
             yield Grid("expression", _COLUMNS, rows)
-        yield from (Text(f"{name}: {text}") for name, text in self._advice.items() if text)
+        yield from self._sentences(most)
         if any((r.columns["reason"] == Reason.TOO_LARGE).any() for r in results if not r.allowed):
             yield Text(
                 "Report `after`, not `before`. `jensen explain` finds which inputs are safe to "
-                "average, and `jensen push` saves the result of every draw."
+                "average, and `jensen push` saves the result of every draw.",
+                fixed=True,
             )
 
     def conclusion(self) -> str:
@@ -119,6 +120,19 @@ class ComparisonView(View):
 
         return draw(self.found.results)
 
+    def _sentences(self, most: int | None) -> Iterator[Text]:
+        """About the worst expressions, and about all that are allowed."""
+        results = self.found.results
+        worst = sorted(
+            (r for r in results if r.verdict and not r.allowed), key=lambda r: -r.verdict
+        )
+        hidden = set(worst[most:]) if most else set()
+        for result in results:
+            if result.verdict and result not in hidden:
+                yield Text(f"{result.name}: {self._advice[result.name]}")
+        if hidden:
+            yield Text(f"--all explains {len(hidden):,} more.")
+
     @cached_property
     def _advice(self) -> dict[str, str]:
         return {result.name: advice(result, self.found.source) for result in self.found.results}
@@ -158,7 +172,7 @@ def cells(result: Comparison, row: int) -> list[str]:
     )
     verdict = result.columns["verdict"][row]
     return [
-        estimate(before, mcse),
+        estimate(before, mcse, least=2),
         plus_minus(after, mcse),
         "0" if result.columns["exact"][row] else significant(gap),
         percent(relative),

@@ -130,6 +130,8 @@ def _split(result: Explanation, row: int) -> str:
 def _recommendation(result: Explanation) -> str:
     parts = {"safe to average": result.safe, "keep as draws": result.kept}
     text = "; ".join(f"{words}: {listing(names, 30)}" for words, names in parts.items() if names)
+    if any(result.alone[name].verdict for name in result.safe):
+        return f"Their gaps cancel, so only all together are they {text}"
     if clashing := [name for name in result.kept if result.alone[name].verdict == Verdict.OK]:
         return f"{listing(clashing)} would pass alone, but not with the others, so {text}"
     doubts = (Reason.HEAVY_TAIL, Reason.UNMIXED)

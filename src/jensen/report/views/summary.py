@@ -37,7 +37,7 @@ class SummaryView(View):
                 yield from common.leading_rows(result, most, partial(self._cells, result))
 
         yield common.heading(found.source)
-        yield Grid("", [Column(title) for title in titles], rows)
+        yield Grid("", [Column(x, apart=x == CONVERGENCE[0]) for x in titles], rows)
         yield from (Text(f"{case.name}: {case.message}") for case in self.cases() if case.message)
 
     def document(self) -> dict[str, Any]:
