@@ -11,12 +11,12 @@ from jensen.analysis.definitions import Wanted
 from jensen.analysis.options import Formulas
 from jensen.analysis.results import Comparison, Comparisons
 from jensen.analysis.run import Run
-from jensen.analysis.shortcut import Deployed, Masks, Shortcuts, averaged_part, union
+from jensen.analysis.shortcut import Deployed, Masks, Shortcuts, averaged_part, estimates, union
 from jensen.arrays import Array
 from jensen.engine.job import Columns, Measure
 from jensen.errors import JensenError, listing
 from jensen.expression.compiler import Pushforward
-from jensen.expression.graph import ordered, pooled
+from jensen.expression.graph import Node, ordered, pooled
 from jensen.expression.indexing import only_selects
 from jensen.stats import diagnostics
 from jensen.stats.summaries import parse_summary
@@ -58,6 +58,7 @@ class Comparer:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._shortcuts = cache(Shortcuts)
+        self._magnitudes = cache(self._measure_magnitudes)
 
     def shortcuts(self, wanted: Wanted) -> Shortcuts:
         name = self._run.setting("summary", wanted)
@@ -114,11 +115,14 @@ class Comparer:
 
     def _largest_input(self, question: Question) -> float:
         replicates = self.shortcuts(question.wanted).replicates
-        inputs = question.f.inputs.items()
-        masks = {node: averaged_part(source, question.masks).ravel() for node, source in inputs}
-        measured = self._run.engine.measure([Measure((replicates(n),), _magnitude) for n in masks])
-        pairs = zip(measured, masks.values(), strict=True)
-        return max(float(columns["magnitude"][mask].max(initial=0)) for columns, mask in pairs)
+        averaged = (
+            self._magnitudes(replicates(node))[averaged_part(source, question.masks).ravel()]
+            for node, source in question.f.inputs.items()
+        )
+        return max(float(magnitudes.max(initial=0)) for magnitudes in averaged)
+
+    def _measure_magnitudes(self, replicates: Node) -> Array:
+        return np.abs(estimates(self._run.engine, replicates))
 
 
 def _questions(
@@ -176,7 +180,3 @@ def _with_extras(names: list[str], finish: Callable[..., Columns], *values: Arra
         name: x[:, 0] if x.shape[1] == 1 else x for name, x in zip(names, values, strict=False)
     }
     return finish(*values[len(names) :]) | extras
-
-
-def _magnitude(replicates: Array) -> Columns:
-    return {"magnitude": np.abs(replicates[:, 0])}

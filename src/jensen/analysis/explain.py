@@ -11,9 +11,8 @@ from jensen.analysis.definitions import Wanted
 from jensen.analysis.options import Formulas
 from jensen.analysis.results import Comparison, Result, Results
 from jensen.analysis.run import Run
-from jensen.analysis.shortcut import union
+from jensen.analysis.shortcut import estimates, union
 from jensen.arrays import Array, Variable
-from jensen.engine.job import Columns, Measure
 from jensen.errors import JensenError
 from jensen.expression.compiler import Pushforward
 from jensen.stats.verdict import Verdict
@@ -105,8 +104,4 @@ class _Explainer:
         if node is self._f.node:
             return together.columns["after"]
         replicates = self._comparer.shortcuts(self._wanted).replicates(node)
-        return self._run.engine.measure([Measure((replicates,), _estimate)])[0]["estimate"]
-
-
-def _estimate(replicates: Array) -> Columns:
-    return {"estimate": replicates[:, 0]}
+        return estimates(self._run.engine, replicates)

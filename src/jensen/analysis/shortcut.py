@@ -8,7 +8,8 @@ from typing import TypeAlias
 import numpy as np
 
 from jensen.arrays import Array, Variable, element_name
-from jensen.engine.job import Measure
+from jensen.engine.engine import Engine
+from jensen.engine.job import Columns, Measure
 from jensen.errors import JensenError
 from jensen.expression.compiler import Pushforward
 from jensen.expression.graph import InMemory, Node, Rewrite, elementwise, leaf, picked, pooled
@@ -83,6 +84,11 @@ def averaged_part(source: Input, masks: Masks | None) -> Array:
     return source.part_of(masks[source.variable])
 
 
+def estimates(engine: Engine, replicates: Node) -> Array:
+    """Each element's estimate, without its replicates."""
+    return engine.measure([Measure((replicates,), _estimate)])[0]["estimate"]
+
+
 def union(selections: list[tuple[Variable, Array]]) -> Masks:
     masks: dict[Variable, Array] = {}
     for variable, mask in selections:
@@ -119,11 +125,15 @@ def _points(source: Input, mask: Array, deployed: Deployed) -> Node:
     return leaf(InMemory(source.part_of(values)))
 
 
+def _estimate(replicates: Array) -> Columns:
+    return {"estimate": replicates[:, 0]}
+
+
 def _by_replicate(summary: Summary, count: int, values: Array) -> Array:
     return summary.plain(values.reshape(*values.shape[:-1], -1, count))
 
 
-def _finish(summary: Summary, digest: Array, before: Array, *responses: Array) -> dict[str, Array]:
+def _finish(summary: Summary, digest: Array, before: Array, *responses: Array) -> Columns:
     """Each array after the digest holds an estimate and then its replicates, if it has any."""
     moves = sum(part[:, 1:] - part[:, :1] for part in (before, *responses) if part.shape[1] > 1)
     return measure_gap(summary, Digest.unpack(digest), before[:, 0], np.asarray(moves))
