@@ -4,6 +4,7 @@ Usage: run.py [--repeats N] [SUITE or WORKLOAD ...]. Without names, all suites b
 """
 
 import argparse
+import compileall
 import json
 import os
 import platform
@@ -15,10 +16,12 @@ from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
-import floor
-import inputs
 import numpy as np
 import psutil
+
+import floor
+import inputs
+import jensen
 from workloads import SUITES
 
 BY_HAND = Path(__file__).resolve().parent / "by_hand.py"
@@ -91,6 +94,7 @@ def main():
     options = parser.parse_args()
     versions = ", ".join(f"{name} {version(name)}" for name in ("arviz", "numpy"))
     print(f"Python {platform.python_version()}, {versions}, {os.cpu_count()} cores")
+    compileall.compile_dir(Path(jensen.__file__).parent, quiet=1)  # as installing a wheel does
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for suite, workloads in SUITES.items():

@@ -1,0 +1,89 @@
+"""Pipes, terminals and shells, with jensen in a process of its own."""
+
+import os
+import pty
+import shlex
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from support import ABC, BIOASSAY, JENSEN
+
+LONG = [ABC, "-e", "exp(a * t)", "--set", "t=linspace(0, 1, 2000)"]
+
+
+def shell(line, **environment):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    return subprocess.run(
+        ["bash", "-o", "pipefail", "-c", line],
+        capture_output=True,
+        env={**os.environ, "PATH": path, **environment},
+    )
+
+
+@pytest.mark.parametrize(("command", "code"), [("check", 1), ("compare", 0)])
+def test_a_closed_pipe_is_quiet_and_keeps_the_exit_code(command, code):
+    done = shell(f"jensen {command} {shlex.join(map(str, LONG))} --format csv | head -n 1")
+    assert (done.returncode, done.stderr) == (code, b"")
+    assert done.stdout.startswith(b"name,expression,")
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
+def test_a_stdout_that_is_not_utf8_gets_a_table_that_it_can_show(encoding):
+    done = shell(f"jensen check '{ABC}' -e 'σ = a[1] / a[0]'", PYTHONIOENCODING=encoding)
+    assert (done.returncode, done.stderr) == (1, b"")
+    assert "1.539 +/- 0.003  -0.039" in done.stdout.decode(encoding)
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("jensen ch", "check"),
+        ("jensen check --rel", "--rel-tol"),
+        ("jensen check --format ju", "junit"),
+    ],
+)
+def test_bash_completes(typed, offered):
+    done = shell(
+        f'eval "$(jensen --show-completion bash)"; COMP_WORDS=({typed}); '
+        f'COMP_CWORD={typed.count(" ")}; _jensen_completion jensen; echo "${{COMPREPLY[@]}}"'
+    )
+    assert done.stdout.decode().split() == [offered]
+
+
+def test_a_long_run_shows_progress_on_a_terminal_only():
+    script = (
+        "from jensen.cli import main, terminal; terminal._SECONDS_BEFORE_PROGRESS = 0; main.main()"
+    )
+    command = [sys.executable, "-c", script, "compare", *LONG]
+    reader, terminal = pty.openpty()
+    environment = {**os.environ, "TERM": "xterm"}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal, env=environment) as run:
+        os.close(terminal)
+        shown = b""
+        with suppress(OSError):  # how Linux ends a terminal
+            while chunk := os.read(reader, 4096):
+                shown += chunk
+        out = run.stdout.read()
+    os.close(reader)
+    assert b"tiles" in shown
+    piped = subprocess.run(command, capture_output=True)
+    assert (piped.stdout, piped.stderr) == (out, b"")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "absent"),
+    [
+        (["--help"], {"numpy", "rich"}),
+        (["check", BIOASSAY, "-e", "-a / b"], {"xarray", "pandas", "scipy", "arviz", "matplotlib"}),
+    ],
+)
+def test_heavy_libraries_wait_until_they_are_needed(arguments, absent):
+    environment = {**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}
+    done = subprocess.run([*JENSEN, *arguments], capture_output=True, text=True, env=environment)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "click" in imported
+    assert not imported & absent

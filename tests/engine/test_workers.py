@@ -1,0 +1,97 @@
+"""Local workers, in real processes."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+import jensen
+from engine.processes import start_waiting, until, waiting_workers
+from support import ABC
+
+GRID = {"t": "linspace(0, 1, 9000)"}
+
+
+def gone(pids):
+    for pid in pids:
+        with suppress(psutil.NoSuchProcess):
+            if psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
+                return False
+    return True
+
+
+def test_a_worker_that_dies_gives_exit_2_and_no_verdict():
+    process = start_waiting("check", "--jobs", "2")
+    workers = waiting_workers(2)
+    os.kill(workers[0], signal.SIGKILL)
+    out, err = process.communicate(timeout=120)
+    assert (process.returncode, out) == (2, "")
+    assert "a worker process died" in err
+    assert until(lambda: gone(workers))
+
+
+@pytest.mark.parametrize(("sent", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+def test_an_interrupt_stops_the_workers_and_leaves_no_file(sent, code):
+    process = start_waiting(
+        "push",
+        *("--jobs", "2", "-o", "out.nc"),
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    workers = waiting_workers(2)
+    (os.killpg if sent == signal.SIGINT else os.kill)(process.pid, sent)
+    assert (*process.communicate(timeout=120), process.returncode) == ("", "", code)
+    assert gone(workers)
+    assert not [*Path().glob("*.nc"), *Path().glob(".jensen*")]
+
+
+def test_a_killed_run_takes_its_workers_along_and_keeps_the_old_output():
+    Path("out.nc").write_text("earlier")
+    process = start_waiting("push", "--jobs", "2", "-o", "out.nc", "--force")
+    workers = waiting_workers(2)
+    process.kill()
+    process.communicate(timeout=120)
+    assert until(lambda: gone(workers))
+    assert Path("out.nc").read_text() == "earlier"
+
+
+def test_spawned_workers_give_the_same_numbers():
+    Path("own.py").write_text(
+        "import multiprocessing, pathlib\n"
+        "def double(x):\n"
+        "    pathlib.Path(type(multiprocessing.current_process()).__name__).touch()\n"
+        "    return 2 * x\n"
+    )
+    script = (
+        "import multiprocessing; from jensen.cli.main import main; "
+        "multiprocessing.set_start_method('spawn'); main()"
+    )
+    arguments = ["-e", "Phi(double(a[0]) * t)", "--set", f"t={GRID['t']}", "--python", "own.py"]
+    done = subprocess.run(
+        [sys.executable, "-c", script, "compare", ABC, *arguments, "-j2", "--format", "json"],
+        capture_output=True,
+        check=True,
+    )
+    assert Path("SpawnProcess").exists()
+    after = [x["after"] for x in json.loads(done.stdout)["results"][0]["elements"]]
+    expected = jensen.compare(ABC, "Phi(2 * a[0] * t)", set=GRID, jobs=1).to_dataset().after
+    assert after == pytest.approx(expected.values)
+
+
+def test_threads_serve_where_a_fork_is_not_safe(monkeypatch):
+    monkeypatch.setattr("jensen.engine.workers._can_fork", lambda: False)
+    serial, threaded = (
+        jensen.compare(ABC, "exp(a[0] * t)", set=GRID, jobs=jobs).to_dataset() for jobs in (1, 2)
+    )
+    assert threaded.after.values == pytest.approx(serial.after.values)
+
+
+def test_an_error_in_a_worker_keeps_its_message():
+    with pytest.raises(jensen.JensenError, match="averaging made it fractional"):
+        jensen.compare(ABC, "t * b[1 * (a[0] > 2)] * c[floor(a[0] > 2) / 2]", set=GRID, jobs=2)

@@ -1,0 +1,128 @@
+"""Estimates and MCSEs, against the method's formulas written out one block at a time."""
+
+import itertools
+
+import arviz as az
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from jensen import JensenError
+from jensen.stats.blocks import Blocks, student
+from jensen.stats.summaries import Mean, Quantile, parse_summary
+from support import ar1, dataset
+
+BLOCKS = Blocks(4, 250)
+
+
+def split(chains):
+    edges = [j * chains.shape[1] // 20 for j in range(21)]
+    return [chain[start:stop] for chain in chains for start, stop in itertools.pairwise(edges)]
+
+
+def reference(chains, p):
+    """The estimate and its MCSE: for the mean if p is None."""
+    blocks = split(chains)
+    count = len(blocks)
+    if p is None:
+        estimate = chains.mean()
+        d = np.array([-(block.mean() - estimate) / (count - 1) for block in blocks])
+    else:
+        estimate = np.quantile(chains, p)
+        sides = [[np.mean(test(b, estimate)) for b in blocks] for test in (np.less, np.less_equal)]
+        shares = np.array(min(sides, key=lambda side: round(abs(np.mean(side) - p), 10)))
+        moved = np.clip(p + (shares.mean() - shares) / np.sqrt(count - 1), 0, 1)
+        d = np.quantile(chains, moved) - estimate
+    v = d.var(ddof=1)
+    r = max(0, 1 - np.mean(np.diff(d.reshape(-1, 20)) ** 2) / (2 * v)) if v else 0
+    df = max(count * (1 - r) / (1 + r), len(chains) - 1, 2)
+    return estimate, np.sqrt((v * (count - 1) ** 2 if p is None else np.mean(d**2) * count) / df)
+
+
+def estimate_and_mcse(chains, p):
+    blocks = Blocks(*chains.shape)
+    summary = Mean(blocks) if p is None else Quantile(blocks, p)
+    with np.errstate(all="ignore"):
+        digest = summary.digest(chains.reshape(1, -1))
+        return digest.estimate[0], summary.error(digest.deviations)[0][0]
+
+
+@given(
+    seed=st.integers(0, 999),
+    chains=st.integers(1, 5),
+    draws=st.integers(100, 333),
+    rho=st.sampled_from([0, 0.7, 0.98]),
+    p=st.sampled_from([None, 0.5, 0.05, 0.9]),
+    ties=st.booleans(),
+)
+def test_follows_the_formulas(seed, chains, draws, rho, p, ties):
+    values = ar1(np.random.default_rng(seed), (chains, draws), rho)
+    values = np.round(3 * values) if ties else values
+    assert estimate_and_mcse(values, p) == pytest.approx(reference(values, p), rel=1e-8, abs=1e-12)
+
+
+@pytest.mark.parametrize(("p", "method"), [(None, "mean"), (0.5, "median")])
+@pytest.mark.parametrize("rho", [0, 0.6])
+def test_agrees_with_arviz(rho, p, method):
+    runs = ar1(np.random.default_rng(1), (60, 4, 1000), rho)
+    theirs = az.mcse(dataset(x=(["run"], np.moveaxis(runs, 0, -1))), method=method)["x"].values
+    ratios = [estimate_and_mcse(run, p)[1] for run in runs] / theirs
+    assert 0.97 < np.median(ratios) < 1.12
+
+
+@pytest.mark.parametrize("p", [None, 0.5])
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+def test_any_magnitude_gives_the_same_digits(scale, p):
+    values = np.random.default_rng(2).normal(5, size=(4, 250))
+    scaled = np.array(estimate_and_mcse(values * scale, p)) / scale
+    assert scaled == pytest.approx(estimate_and_mcse(values, p))
+
+
+@pytest.mark.parametrize("p", [None, 0.3])
+@pytest.mark.parametrize("value", [0.1, -1e300, 0.0])
+def test_a_constant_is_exact(value, p):
+    assert estimate_and_mcse(np.full((3, 111), value), p) == (value, 0)
+
+
+def test_spread_is_the_sd_of_a_normal():
+    values = np.random.default_rng(3).normal(7, 2, (1, 100_000))
+    blocks = Blocks(4, 25_000)
+    for summary in (Mean(blocks), Quantile(blocks, 0.9)):
+        assert summary.digest(values).spread == pytest.approx(2, rel=0.015)
+
+
+def test_spread_of_a_quantile_survives_an_iqr_of_zero():
+    values = (np.arange(1000) % 10 == 0).astype(float)[None]
+    assert Quantile(BLOCKS, 0.5).digest(values).spread == pytest.approx(np.sqrt(np.pi / 2) / 10)
+
+
+@pytest.mark.parametrize("p", [None, 0.5])
+def test_one_nan_is_not_skipped(p):
+    values = np.random.default_rng(4).normal(size=(4, 250))
+    values[2, 7] = np.nan
+    assert np.isnan(estimate_and_mcse(values, p)[0])
+
+
+@pytest.mark.parametrize("alpha", [0.05, 0.01, 1e-6])
+def test_student_is_near_scipy(alpha):
+    df = np.array([10.0, 20, 80, 400])
+    assert student(alpha, df) == pytest.approx(stats.t.isf(alpha, df), rel=0.02)
+
+
+@pytest.mark.parametrize(("chains", "draws"), [(8, 19), (4, 24), (1, 99)])
+def test_too_few_draws_are_refused(chains, draws):
+    with pytest.raises(JensenError, match="too few draws"):
+        Blocks(chains, draws)
+
+
+@pytest.mark.parametrize(("text", "name"), [("Mean", "mean"), ("q0.5", "median"), ("q.9", "q0.9")])
+def test_names_of_summaries(text, name):
+    assert parse_summary(text, BLOCKS).name == name
+
+
+@pytest.mark.parametrize("text", ["mode", "q0", "q1", "q90", "q0.0", ""])
+def test_other_summaries_are_refused(text):
+    with pytest.raises(JensenError, match="unknown summary"):
+        parse_summary(text, BLOCKS)

@@ -1,0 +1,58 @@
+import arviz as az
+import numpy as np
+import pytest
+import xarray as xr
+from support import ABC, BIOASSAY, read_group
+
+import jensen
+
+
+@pytest.mark.parametrize(
+    "load",
+    [
+        str,
+        az.from_netcdf,
+        read_group,
+        lambda path: xr.DataTree.from_dict({"posterior": read_group(path)}),
+    ],
+    ids=["path", "ArviZ", "Dataset", "DataTree"],
+)
+def test_paths_and_objects_give_the_command_lines_report(cli, load):
+    expected = cli("compare", BIOASSAY, "-e", "ld50 = -a / b", "--format", "json").json
+    report = jensen.compare(load(BIOASSAY), "ld50 = -a / b")
+    assert report.to_dict()["results"] == expected["results"]
+
+
+def test_a_functions_parameters_name_variables():
+    def odds(a, b, dose=0.1):
+        return np.exp(a + b * dose)
+
+    found, expected = (jensen.compare(BIOASSAY, f).to_dataset() for f in (odds, "exp(a + b * 0.1)"))
+    assert found.attrs["name"] == "odds"
+    xr.testing.assert_allclose(found[["gap", "gap_mcse"]], expected[["gap", "gap_mcse"]])
+
+
+def test_check_raises_an_assertion_whose_message_is_the_table():
+    with pytest.raises(AssertionError, match="check failed: 0 passed, 1 failed") as failure:
+        jensen.check(ABC, "a[1] / a[0]")
+    assert failure.value.report.verdict == "fail"
+    assert jensen.check(ABC, "sum(a)").verdict == "ok"
+
+
+def test_a_misspelled_tolerance_does_not_leave_the_default_in_force():
+    with pytest.raises(TypeError, match="did you mean 'rel_tol'"):
+        jensen.check(ABC, "prod(a)", reltol=0.001)
+
+
+def test_datasets_keep_labels_and_name_each_expression():
+    report = jensen.compare(ABC, {"e": "exp(a)", "s": "sum(a)"})
+    assert report.to_dataset("e").after.indexes["var"].tolist() == ["shot", "distance"]
+    assert report.to_dataset().s_after == pytest.approx(5)
+
+
+def test_the_callers_draws_and_settings_are_left_alone(capsys, recwarn):
+    posterior, settings = read_group(ABC), np.geterr()
+    jensen.compare(posterior, "log(a - 2)", summary="median")
+    xr.testing.assert_identical(posterior, read_group(ABC))
+    assert np.geterr() == settings
+    assert (*capsys.readouterr(), recwarn.list) == ("", "", [])
