@@ -33,10 +33,10 @@ class Wanted:
 
 @dataclass
 class Definitions:
-    """`is_known` says whether a name is a variable, which overrides a parameter's default."""
+    """`is_given` says whether a name has draws or new data, which beat a parameter's default."""
 
     config: Config
-    is_known: Callable[[str], bool]
+    is_given: Callable[[str], bool]
     names: dict[str, Definition] = field(default_factory=dict)
     functions: dict[str, Definition | PythonFunction] = field(default_factory=dict)
 
@@ -110,7 +110,7 @@ class Definitions:
             else f"{quote_name(p.name)}={quote_name(p.name)}"
             for p in inspect.signature(function).parameters.values()
             if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
-            and (p.default is p.empty or p.name in self.names or self.is_known(p.name))
+            and (p.default is p.empty or p.name in self.names or self.is_given(p.name))
         ]
         program = parse(f"{called}({', '.join(arguments)})")
         text = f"{called}({', '.join(argument.split('=')[0] for argument in arguments)})"

@@ -65,7 +65,7 @@ class Run:
         selection = Selection(*map(self.setting, ("group", "chains", "draws")))
         self.posterior = Posterior(self._sources, selection, resources)
         self.blocks = Blocks(len(self.posterior.chains), self.posterior.draws)
-        self._definitions = Definitions(self.config, lambda name: name in self._scope.names())
+        self._definitions = Definitions(self.config, self._is_given)
         self._definitions.add_constants(options.get("set", {}))
         self._definitions.add_python(options.get("python", {}))
         self._scope = self._open_scope()
@@ -159,6 +159,9 @@ class Run:
     def _layers(self, wanted: Wanted | None) -> list[Mapping[str, Any]]:
         own = wanted.entry.settings if wanted and wanted.entry else {}
         return [self.options, own, self.config.settings]
+
+    def _is_given(self, name: str) -> bool:
+        return name in self.posterior.variables or name in self._scope.data
 
     def _open_scope(self) -> Scope:
         posterior, data = self.posterior, self.setting("data")

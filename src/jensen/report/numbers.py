@@ -12,11 +12,13 @@ def estimate(value: float, mcse: float, least: int = 0) -> str:
     if not 0 < mcse < math.inf:
         return _signed(f"{value:.6g}")
     place = _exponent(mcse, 1)
-    digits = _exponent(value, 15) - place + 1
-    digits = max(_exponent(value, min(digits, 15)) - place + 1 if digits > 0 else digits, least)
-    if digits < 1 and -5 < place <= 0:
-        return _signed(f"{round(value, -place) + 0.0:.{-place}f}")
-    return significant(value, min(max(digits, 1), 12))
+    rounded = round(value, -min(place, 300))  # beyond that, rounding up could overflow
+    digits = _exponent(rounded, 15) - place + 1 if rounded else 0
+    if digits > max(least - 1, 0):
+        return significant(rounded, min(digits, 12))
+    if least or not -5 < place <= 0:
+        return significant(value, max(least, 1))
+    return f"{0:.{-place}f}"
 
 
 def plus_minus(value: float, mcse: float) -> str:
