@@ -117,17 +117,19 @@ def _total_correlation(standard: Array) -> float:
     return float(-np.log(np.maximum(eigenvalues, 1e-12)).sum() / 2)
 
 
+def _indicators(bins: Array) -> Array:
+    levels = np.arange(BINS, dtype=np.int8)[:, None]
+    return np.asarray(bins[:, None] == levels, np.float32).reshape(-1, bins.shape[1])
+
+
 def _information(left: Array, right: Array) -> Array:
     """Between each row of bins on the left and each on the right, by one product of indicators."""
     size, total = left.shape
     counts = np.zeros((size * BINS, size * BINS), np.float32)
-    levels = np.arange(BINS, dtype=np.int8)[:, None]
     for start in range(0, total, _DRAWS_AT_A_TIME):
         part = slice(start, start + _DRAWS_AT_A_TIME)
-        a, b = (
-            (x[:, None, part] == levels).astype(np.float32).reshape(size * BINS, -1)
-            for x in (left, right)
-        )
+        a = _indicators(left[:, part])
+        b = a if right is left else _indicators(right[:, part])  # BLAS then does half the work
         counts += a @ b.T
     table = counts.astype(np.int32).reshape(size, BINS, size, BINS)
     shares = np.arange(total + 1) / total
