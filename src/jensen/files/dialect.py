@@ -1,11 +1,13 @@
 """How a text table is written: its separator, its header and the spelling of its numbers."""
 
 import csv
+import io
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from jensen.errors import JensenError
 
@@ -34,7 +36,8 @@ class Dialect:
 
     def fields(self, line: str) -> list[str]:
         line = line.strip() if self.separator == " " else line
-        cells = next(csv.reader([line], delimiter=self.separator, skipinitialspace=True), [])
+        lines = io.StringIO(line, newline="")  # a quoted cell may hold line ends
+        cells = next(csv.reader(lines, delimiter=self.separator, skipinitialspace=True), [])
         return [cell.strip() for cell in cells]
 
     def number(self, cell: str) -> float:
@@ -46,8 +49,8 @@ class Dialect:
             return float(lower)
         if self.decimal is None and _EITHER.fullmatch(cell):
             raise AmbiguousNumberError(cell)
-        mark = self.decimal or "."
-        if not _SPELLINGS[mark].fullmatch(cell):
+        mark = next((m for m in self.decimal or ".," if _SPELLINGS[m].fullmatch(cell)), None)
+        if mark is None:
             raise ValueError(cell)
         return float(re.sub(rf"[^\d{mark}eE+-]", "", cell.replace("−", "-")).replace(",", "."))
 
@@ -56,15 +59,18 @@ class AmbiguousNumberError(ValueError):
     """A cell such as 1,234, which may be a little over one or over a thousand."""
 
 
-def sniff(lines: Sequence[str], name: str) -> tuple[Dialect, int]:
-    """The dialect, and which of these first lines is the header. None is blank or a comment."""
-    separator = _separator(lines)
-    rows = [Dialect(separator).fields(line) for line in lines]
+def sniff(lines: Mapping[int, str], name: str) -> tuple[Dialect, int]:
+    """The dialect and the header's number, from the first lines less blank ones and comments."""
+    separator = _separator(list(lines.values()))
+    rows = {number: Dialect(separator).fields(line) for number, line in lines.items()}
     header = _header(rows)
     names = [cell for cell in rows[header] if cell]
     if all(is_number(cell) for cell in names):
-        raise JensenError(f"{name} has no header", "add a first line that names the columns.")
-    cells = [cell for row in rows[header + 1 :] for cell in row[:200] if is_number(cell)]
+        raise JensenError(
+            f"{name} has no header", "add a first line that names the columns, with no # before it."
+        )
+    cells = [cell for at, row in rows.items() if at > header for cell in row[:200]]
+    cells = [cell for cell in cells if is_number(cell)]
     return Dialect(separator, _decimal_mark(cells, separator)), header
 
 
@@ -86,21 +92,35 @@ def _separator(lines: Sequence[str]) -> str:
 
 def _one_column(lines: Sequence[str], separator: str) -> bool:
     """Whether these commas are decimal ones, under a header of one name."""
-    words = [line for line in lines if not is_number(line.strip())]
-    return separator == "," and bool(words) and "," not in words[-1] and len(words) < len(lines)
+    numeric = [is_number(line.strip()) for line in lines]
+    above = lines[: numeric.index(True)] if any(numeric) else []
+    return separator == "," and bool(above) and "," not in above[-1]
 
 
-def _header(rows: Sequence[list[str]]) -> int:
-    """The row of words above the first row of data. Titles and notes lie above that in turn."""
-    filled = [sum(map(bool, row)) for row in rows]
-    width = max(Counter(filled).most_common(), key=lambda pair: (pair[1], pair[0]))[0]
-    full = [at for at, count in enumerate(filled) if count >= width]
+def _header(rows: Mapping[int, list[str]]) -> int:
+    """The line of words above the first row of data. Titles and notes lie above that in turn."""
+    filled = {at: [cell for cell in row if cell] for at, row in rows.items()}
+    counts = Counter(map(len, filled.values()))
+    width = max(counts, key=lambda count: (counts[count], count))
     # A row of missing values is data too, and taking it for the header would lose a draw.
-    data = [any(is_number(c) or c.lower() in _VALUE_WORDS for c in row if c) for row in rows]
+    data = {
+        at: any(is_number(cell) or cell.lower() in _VALUE_WORDS for cell in cells)
+        for at, cells in filled.items()
+    }
     # An index column has no name, so the header may be one cell short.
-    words = [at for at, count in enumerate(filled) if count >= max(width - 1, 1) and not data[at]]
-    followed = [at for at in words if data[at + 1 : at + 2] == [True] and data[-1]]
-    return followed[0] if followed else full[0]
+    words = {at for at in rows if len(filled[at]) >= max(width - 1, 1) and not data[at]}
+    followed = [at for at, below in pairwise(rows) if at in words and data[below]]
+    if not followed or not data[max(rows)]:
+        return next(at for at, row in rows.items() if len(filled[at]) + (not row[0]) >= width)
+
+    def names(at: int) -> int:
+        return min(len(set(filled[at])) + (not rows[at][0]), width)
+
+    # Of lines of words that touch, the lower may be units or labels, and the upper group names.
+    first = last = max(followed, key=names)
+    while first - 1 in words:
+        first -= 1
+    return max(range(first, last + 1), key=names)
 
 
 def _decimal_mark(cells: Sequence[str], separator: str) -> str | None:

@@ -1,5 +1,6 @@
 """What every format is reduced to: groups of arrays that can be read a window at a time."""
 
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -33,7 +34,9 @@ class Stored(ABC):
         values = np.asarray(self.read(whole(self.shape)))
         if values.dtype.kind in "OSTU":
             texts = [x.decode(errors="replace") if isinstance(x, bytes) else x for x in values.flat]
-            return np.array([str(text) for text in texts], str).reshape(values.shape)
+            # An accent can be stored in two ways, and a label must match in either.
+            composed = [unicodedata.normalize("NFC", str(text)) for text in texts]
+            return np.array(composed, str).reshape(values.shape)
         if values.dtype.kind == "m":
             return values / np.timedelta64(1, "D")
         return _dates(values, self.attrs) if " since " in str(self.attrs.get("units")) else values

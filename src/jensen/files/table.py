@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from array import array
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,14 +10,14 @@ from pathlib import Path
 import numpy as np
 
 from jensen.arrays import Array
-from jensen.errors import JensenError
+from jensen.errors import JensenError, counted
 from jensen.files.dialect import AmbiguousNumberError, sniff
 
 _HEAD_ROWS, _HEAD_BYTES = 200, 400_000
 _BATCH_BYTES = 8_000_000
 _BLANK = ",;| \t\r\n"
 _OPENING = r'(^(\xef\xbb\xbf)?|[,;\t|] *)"'
-_COMMENT = ("#", '"#')
+_COMMENT = re.compile(r'"?#(?!"?[,;\t]"?\w)')  # a first column may be headed #
 
 
 class NotANumberError(JensenError):
@@ -33,24 +34,23 @@ class Table:
     def __init__(self, path: Path, name: str) -> None:
         self.path, self.name = path.absolute(), name
         csv.field_size_limit(2**31 - 1)
-        self.comments: list[str] = []
-        head: list[tuple[int, str]] = []
-        for start, _, line in self._records():
+        head: dict[int, str] = {}
+        comments: dict[int, str] = {}
+        for start, number, line in self._records():
             text = self._decode(line.encode("latin-1"))
-            if text.startswith(_COMMENT):
-                self.comments += [] if head else [text]
-            elif text.strip(_BLANK):
-                head.append((start, text))
+            if text.strip(_BLANK):
+                (comments if _COMMENT.match(text) else head)[number] = text
             if len(head) > _HEAD_ROWS or (len(head) > 3 and start > _HEAD_BYTES):
                 break
         if not head:
             raise JensenError(f"{name} has no header and no rows")
-        self.dialect, at = sniff([text for _, text in head], name)
-        self.names = self.dialect.fields(head[at][1])
-        below = head[at + 1][1] if head[at + 1 :] else ""
+        self.dialect, header = sniff(head, name)
+        self.names = self.dialect.fields(head[header])
+        self.comments = [text for number, text in comments.items() if number < header]
+        below = next((text for number, text in head.items() if number > header), "")
         if below.startswith('"') and len(self.dialect.fields(below)) == len(self.names) + 1:
             self.names.insert(0, "")  # R's write.table does not count the row names
-        self._index(head[at][0])
+        self._index(header)
 
     def __len__(self) -> int:
         return len(self._starts)
@@ -103,7 +103,8 @@ class Table:
         cells = self.dialect.fields(line)
         if any(self.names[len(cells) :]) or any(cells[len(self.names) :]):
             raise JensenError(
-                f"{self.line(row)} has {len(cells)} cells, and the header has {len(self.names)}",
+                f"{self.line(row)} has {counted(len(cells), 'cell')}, "
+                f"and the header has {len(self.names)}",
                 "the file is cut short there, or a cell holds the separator without quotes.",
             )
         return cells + [""] * (len(self.names) - len(cells))
@@ -121,19 +122,19 @@ class Table:
                 f"{self.line(row)}: {self.names[column]} is {cell[:40]!r}, which is not a number"
             ) from None
 
-    def _index(self, header_start: int) -> None:
+    def _index(self, header: int) -> None:
         found = array("q")
         blank = _BLANK + '"' * (len(self.names) > 1)
         self.ends_inside_row = False
         for start, number, line in self._records():
-            if start > header_start and line.strip(blank) and not self._is_comment(line):
+            if number > header and line.strip(blank) and not self._is_comment(line):
                 found.extend((start, start + len(line), number))
                 self.ends_inside_row = line[-1] not in "\r\n"
         self._starts, self._stops, self._lines = np.array(found, np.int64).reshape(-1, 3).T
 
     def _is_comment(self, line: str) -> bool:
         """A full row that starts with a label such as #1, or with #N/A, is no comment."""
-        if not line.startswith(_COMMENT):
+        if not _COMMENT.match(line):
             return False
         remark = line.lstrip('"')[1:2].strip(_BLANK) == ""
         return remark or len(self.dialect.fields(line)) != len(self.names)
@@ -169,7 +170,7 @@ class Table:
 
     def _decode(self, line: bytes) -> str:
         try:
-            return line.decode().removeprefix("\ufeff").rstrip("\r\n")
+            return unicodedata.normalize("NFC", line.decode().removeprefix("\ufeff").rstrip("\r\n"))
         except UnicodeDecodeError:
             raise JensenError(f"{self.name} is not UTF-8 text", "save it as CSV UTF-8.") from None
 
