@@ -83,7 +83,7 @@ def dimension(group: Group, name: str) -> Dim:
 
 def _sampled(group: Group, name: str) -> tuple[tuple[Dim, ...], Part]:
     array, samples = group.arrays[name], sample_dims(group)
-    _refuse_odd(name, array)
+    _refuse_odd(name, array, samples)
     if array.dtype.kind not in "fiub":
         raise JensenError(f"{name} holds text or dates, not numbers")
     if absent := set(samples) - set(array.dims):
@@ -94,7 +94,7 @@ def _sampled(group: Group, name: str) -> tuple[tuple[Dim, ...], Part]:
     return tuple(dimension(group, dim) for dim in own), Part(array, axes)
 
 
-def _refuse_odd(name: str, array: Stored) -> None:
+def _refuse_odd(name: str, array: Stored, samples: Sequence[str] = ()) -> None:
     if twice := {dim for dim in array.dims if array.dims.count(dim) > 1}:
         raise JensenError(
             f"{name} has the dimension {twice.pop()} twice",
@@ -102,7 +102,7 @@ def _refuse_odd(name: str, array: Stored) -> None:
         )
     if array.dtype.kind in "cV":
         raise JensenError(f"{name} is complex or compound", "save its real parts as variables.")
-    if 0 in array.shape:
+    if any(not n for dim, n in zip(array.dims, array.shape, strict=True) if dim not in samples):
         raise JensenError(f"{name} is empty: one of its dimensions has length 0")
 
 

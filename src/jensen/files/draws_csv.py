@@ -36,11 +36,10 @@ def open_draws(path: Path, name: str, resources: ExitStack) -> Store:
     arrays: dict[str, Stored] = {}
     for role, spellings in _ROLES.items():
         found = [at for word in spellings for at, title in columns.items() if title.lower() == word]
-        if found:
+        if found and not config:  # in Stan's file, such a column is a variable of the model
             arrays[role] = _Identifiers(reader, found[0])
-            columns = {
-                at: title for at, title in columns.items() if title != role and at != found[0]
-            }
+            del columns[found[0]]
+        columns = {at: title for at, title in columns.items() if title != role}
     for variable, elements in _variables(columns).items():
         arrays |= _arrays(reader, variable, elements)
     group = Group(

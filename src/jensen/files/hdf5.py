@@ -17,6 +17,7 @@ import numpy as np
 from jensen.arrays import Array, Window, chunks_under, extent, overlap, whole, within
 from jensen.errors import JensenError
 from jensen.files.chunks import can_inflate, inflate
+from jensen.files.draws import unusable
 from jensen.files.store import Group, Store, Stored, damaged, dimension_sizes
 
 _DIMENSION_ONLY = "This is a netCDF dimension but not a netCDF variable"
@@ -189,5 +190,7 @@ def _unpack(values: Array, attrs: Mapping[str, Any]) -> Array:
         scale, offset = (
             np.ravel(attrs.get(k, d))[0] for k, d in (("scale_factor", 1), ("add_offset", 0))
         )
+        if "_FillValue" not in attrs and (unwritten := unusable(values)) is not None:
+            values = np.where(unwritten, np.nan, values)  # scaling would disguise the mark
         values = values.astype(float) * scale + offset
     return values

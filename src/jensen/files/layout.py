@@ -51,13 +51,13 @@ def find_chains(group: Group, part: int, file: str) -> list[Chain]:
             "rename them to chain and draw, or name them in the group's sample_dims attribute.",
         )
     count = group.sizes[dims[-1]]
-    chains, draws = (_identifiers(group, name, dims[-1], file) for name in ("chain", "draw"))
     if len(dims) == 2:
-        labels = group.labels(dims[0])
+        labels, draws = map(group.labels, dims)
         names = label_texts(np.arange(group.sizes[dims[0]]) if labels is None else labels)
-        distinct = draws is not None and len(np.unique(draws)) == count
-        rows = np.argsort(draws) if draws is not None and distinct else np.arange(count)
+        ordered = draws is not None and draws.dtype.kind != "U" and len(np.unique(draws)) == count
+        rows = np.argsort(draws) if draws is not None and ordered else np.arange(count)
         return [Chain(part, index, rows, name) for index, name in enumerate(names)]
+    chains, draws = (_identifiers(group, name, dims[-1], file) for name in ("chain", "draw"))
     labels, members = np.unique(np.zeros(count) if chains is None else chains, return_inverse=True)
     order = np.lexsort((np.arange(count) if draws is None else draws, members))
     if draws is not None:
@@ -85,10 +85,8 @@ def select(
         due, problem = chain.unfinished or (len(chain.rows), "")
         positions = range(due)[part]
         if positions and positions[-1] >= len(chain.rows):
-            raise JensenError(
-                problem,
-                f"the run was interrupted. Leave the file out, or use --draws :{len(chain.rows)}.",
-            )
+            shorter = f", or use --draws :{len(chain.rows)}" if len(chain.rows) else ""
+            raise JensenError(problem, f"the run was interrupted. Leave the file out{shorter}.")
         chosen.append(
             replace(chain, rows=chain.rows[positions], number=number, positions=positions)
         )
@@ -99,6 +97,8 @@ def select(
             f"cut them alike with --draws :{min(lengths)}, or leave the short ones out with "
             "--chains.",
         )
+    if not lengths and which is not None:
+        raise JensenError(f"there are no chains in --chains {which}")
     if not any(lengths):
         raise JensenError("there are no draws" + (f" in --draws {draws}" if draws else ""))
     return chosen
@@ -110,8 +110,16 @@ def _identifiers(group: Group, name: str, along: str, file: str) -> Array | None
     if array is None or array.dims != (along,):
         return None
     values = array.values()
-    if values.dtype.kind == "f" and np.isnan(values).any():
-        raise JensenError(f"{file} has a row whose {name} is missing")
+    if values.dtype.kind == "f":
+        if np.isnan(values).all():  # tidybayes writes NA where it does not know the chains
+            return None
+        if np.isnan(values).any():
+            raise JensenError(f"{file} has a row whose {name} is missing")
+        if (values != np.floor(values)).any():
+            raise JensenError(
+                f"{file} has a row whose {name} is not a whole number",
+                f"if {name} is a parameter, give it another name.",
+            )
     if name == "draw" and values.dtype.kind == "U":
         if group.in_csv:
             raise JensenError(f"{file} has a row whose draw is not a number")

@@ -80,11 +80,11 @@ class Posterior:
 
     def divergences(self) -> int | None:
         """How many of the draws in use diverged, if the file records that."""
-        stats = self.variables if self.in_csv else self.sibling("sample_stats")
-        name = next((n for n in ("diverging", "divergent__") if n in (stats or {})), None)
-        if stats is None or name is None or self.group.rpartition("/")[2] != "posterior":
-            return None
         try:
+            stats = self.variables if self.in_csv else self.sibling("sample_stats")
+            name = next((n for n in ("diverging", "divergent__") if n in (stats or {})), None)
+            if stats is None or name is None or self.group.rpartition("/")[2] != "posterior":
+                return None
             flags = stats[name].data
             return (
                 None

@@ -22,7 +22,8 @@ def keep_draws(table: Table, config: dict[str, str]) -> tuple[int, str] | None:
             "run the sampler. To test point values against draws, pass them with --at.",
         )
     skipped, due = _counts(table, method, config)
-    if table.ends_inside_row and due is not None:
+    if table.ends_inside_row:
+        due = len(table) - skipped if due is None else due
         table.drop(slice(-1, None))  # Stan ends every line, so this one may stop inside a number
     table.drop(slice(skipped))
     if due is not None and len(table) > due:
@@ -43,6 +44,8 @@ def _counts(table: Table, method: str, config: dict[str, str]) -> tuple[int, int
 
     if method == "variational":  # the first row is the mean of the approximation
         return 1, count("output_samples")
+    if method == "laplace":
+        return 0, count("draws")
     if method not in ("sample", "sampling"):
         return 0, None
     thin, warmup = count("thin") or 1, count("num_warmup", "warmup") or 0
