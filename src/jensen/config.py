@@ -34,6 +34,8 @@ _TOP_KEYS = {
     **_GATE_KEYS,
     **dict.fromkeys(("set", "functions", "expressions"), (dict,)),
 }
+_PATH_KEYS = ("posterior", "data", "at")
+_SLASHES = "write paths with /, or in 'single quotes'."
 _KINDS = {
     str: "text in quotes",
     float: "a number",
@@ -105,7 +107,7 @@ def _parse(path: Path) -> tuple[str, dict[str, Any]]:
         raise JensenError(f"{path} is not UTF-8 text", "save it as UTF-8.") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         escape = "\\" in str(error) or "hex" in str(error)
-        remedy = "write paths with /, or in 'single quotes'." if escape else ""
+        remedy = _SLASHES if escape else ""
         raise JensenError(f"{path} is not valid TOML: {error}", remedy) from None
 
 
@@ -120,6 +122,8 @@ def _settings(
                 hint = "a config never loads Python. Pass --python on the command line."
             raise JensenError(f"{path}: unknown key {key!r}{where}", hint.strip())
         items = value if isinstance(value, list) else []
+        if key in _PATH_KEYS and any(re.search(r"[\b-\r]", str(x)) for x in items or [value]):
+            raise JensenError(f"{path}: a backslash in {key}{where} began an escape", _SLASHES)
         if type(value) not in keys[key] or any(
             type(x) is not (int if key == "chains" else str) for x in items
         ):
@@ -154,7 +158,10 @@ def _entry(name: str, value: Any, section: str, path: Path, text: str) -> Entry:
     if section == "set" and isinstance(value, int | float | list):
         return Entry(repr(value), line=line)
     if not isinstance(value, str):
-        raise JensenError(f"{path}: {name} in [{section}] must be an expression in quotes")
+        raise JensenError(
+            f"{path}: {name} in [{section}] must be an expression in quotes",
+            "a setting goes above the first table." if name in _TOP_KEYS else "",
+        )
     return Entry(value, line=line)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from jensen.arrays import Array, Dim, Variable
 from jensen.errors import JensenError
 from jensen.files.catalog import Catalog, fixed_variable
-from jensen.files.formats import identify, open_store
+from jensen.files.formats import identify, open_file, open_store
 from jensen.files.layout import sample_dims
 from jensen.files.store import Store
 from jensen.files.table import NotANumberError, Table
@@ -37,15 +37,11 @@ _TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 
 def open_covariates(source: Any, resources: ExitStack) -> Catalog:
     if isinstance(source, str | os.PathLike):
-        path, name, kind = identify(source, resources)
-        if kind == "text":
-            table = Table(path, name)
-            if not len(table):
-                raise JensenError(f"{name} has no rows")
-            row = Dim("row", np.arange(len(table)))
-            return Catalog([title for title in table.names if title], partial(_column, table, row))
-        source = source if str(path) == os.fspath(source) else path
-    elif not hasattr(source, "data_vars") and hasattr(source, "items"):
+        file = identify(source, resources)
+        if file.kind == "text":
+            return _from_table(Table(file.path, file.name))
+        return _from_store(open_file(file, resources))
+    if not hasattr(source, "data_vars") and hasattr(source, "items"):
         source = _as_dataset(source)
     return _from_store(open_store(source, resources))
 
@@ -80,6 +76,13 @@ def _from_store(store: Store) -> Catalog:
         return fixed_variable(owners[name], name)
 
     return Catalog(list(owners), build)
+
+
+def _from_table(table: Table) -> Catalog:
+    if not len(table):
+        raise JensenError(f"{table.name} has no rows")
+    row = Dim("row", np.arange(len(table)))
+    return Catalog([title for title in table.names if title], partial(_column, table, row))
 
 
 def _column(table: Table, row: Dim, name: str) -> Variable:

@@ -1,11 +1,13 @@
 """What is read through xarray: objects in memory, netCDF3 and Zarr."""
 
 import warnings
+import zlib
 from collections.abc import Mapping
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 import xarray as xr
@@ -16,6 +18,8 @@ from jensen.files.layout import sample_dims
 from jensen.files.store import Group, Store, Stored, damaged
 
 _UNDECODED: dict[str, Any] = {"decode_times": False, "decode_timedelta": False}
+# Each of Zarr's stores and codecs has its own way to say that the bytes are wrong.
+_DAMAGE = (OSError, RuntimeError, ValueError, KeyError, EOFError, BadZipFile, zlib.error)
 
 
 class _Wrapped(Stored):
@@ -30,7 +34,7 @@ class _Wrapped(Stored):
     def read(self, window: Window) -> Array:
         try:
             return np.asarray(self._variable[window].values)
-        except (OSError, RuntimeError, ValueError) as error:
+        except _DAMAGE as error:
             raise damaged(self._file, error) from None
 
 
@@ -109,7 +113,7 @@ def open_zarr(path: Path, name: str, resources: ExitStack) -> Store:
                 dataset = xr.open_zarr(
                     store, group=group, chunks=None, consolidated=False, **_UNDECODED
                 )
-        except (ValueError, KeyError, OSError) as error:
+        except _DAMAGE as error:
             raise damaged(name, error) from None
         arrays = {
             str(key): _ZarrArray(variable, name, nodes[f"{group}/{key}".removeprefix("/")])
@@ -130,7 +134,7 @@ def open_zarr(path: Path, name: str, resources: ExitStack) -> Store:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             nodes = dict(zarr.open_group(store, mode="r", use_consolidated=False).members(None))
-    except (ValueError, KeyError, OSError) as error:
+    except _DAMAGE as error:
         raise damaged(name, error) from None
     resources.callback(store.close)
     groups = sorted(key for key, node in nodes.items() if isinstance(node, zarr.Group))

@@ -3,12 +3,14 @@
 import gzip
 import importlib
 import os
+import re
 import shutil
 import sys
 import tempfile
+import zlib
 from contextlib import ExitStack
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from jensen.errors import JensenError, suggestion
 from jensen.files.store import Store, damaged
@@ -44,21 +46,34 @@ _REFUSALS = {
 _ZARR_MARKS = ("zarr.json", ".zgroup")
 
 
+class File(NamedTuple):
+    """A path that can be read more than once, the name to show, and "json" or a reader's key."""
+
+    path: Path
+    name: str
+    kind: str
+
+
 def open_store(source: Any, resources: ExitStack) -> Store:
     """A path, "-" for standard input, or an object in memory."""
     if not isinstance(source, str | os.PathLike):
         from jensen.files.datasets import open_object
 
         return open_object(source)
-    path, name, kind = identify(source, resources)
+    return open_file(identify(source, resources), resources)
+
+
+def open_file(file: File, resources: ExitStack) -> Store:
+    path, name, kind = file
+    if kind == "json":
+        raise JensenError(f"{name} is JSON, which only --at reads", "save it as netCDF or CSV.")
     module, function = _READERS[kind].split(".")
     reader = getattr(importlib.import_module(f"jensen.files.{module}"), function)
     store: Store = reader(path, name, resources)
     return store
 
 
-def identify(source: str | os.PathLike[str], resources: ExitStack) -> tuple[Path, str, str]:
-    """A path that can be read more than once, the name to show, and a key of `_READERS`."""
+def identify(source: str | os.PathLike[str], resources: ExitStack) -> File:
     name = os.fspath(source)
     path = Path(name)
     try:
@@ -68,18 +83,18 @@ def identify(source: str | os.PathLike[str], resources: ExitStack) -> tuple[Path
             name, path = "<stdin>", _spool(sys.stdin.buffer, resources)
         elif path.is_dir():
             if any((path / mark).exists() for mark in _ZARR_MARKS):
-                return path, name, "zarr"
+                return File(path, name, "zarr")
             raise JensenError(f"{name} is a folder, and not a Zarr store", "name the files in it.")
         elif path.is_fifo():
             path = _spool(resources.enter_context(path.open("rb")), resources)
         if _head(path).startswith(b"\x1f\x8b"):
             with gzip.open(path) as packed:
                 path = _spool(packed, resources)
-        return path, name, _kind(path, name)
+        return File(path, name, _kind(path, name))
     except FileNotFoundError:
         others = os.listdir(path.parent) if path.parent.is_dir() else []
         raise JensenError(f"{name}: no such file", suggestion(path.name, others).strip()) from None
-    except (EOFError, gzip.BadGzipFile) as error:
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise damaged(name, error) from None
     except OSError as error:
         raise JensenError(f"cannot read {name}: {error.strerror}") from None
@@ -100,7 +115,7 @@ def _kind(path: Path, name: str) -> str:
             raise JensenError(f"{name} {what}", remedy)
     if b"\0" in head or head.startswith(b"\x89"):
         raise JensenError(f"{name} is not a format that jensen reads, or is damaged", _RESAVE)
-    return "text"
+    return "json" if re.match(rb'\{\s*["\'}]|\[\s*[\[\]{"\d-]', start) else "text"
 
 
 def _head(path: Path) -> bytes:

@@ -4,7 +4,7 @@ import filecmp
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from jensen.errors import JensenError
@@ -50,7 +50,8 @@ def replacing(path: Path, *, force: bool = True) -> Iterator[Path]:
             f"cannot write {path}: {os.strerror(error.errno) if error.errno else error}"
         ) from None
     finally:
-        temporary.unlink(missing_ok=True)
+        with suppress(OSError):  # where nothing can be written, nothing can be removed either
+            temporary.unlink()
 
 
 def differs(path: Path) -> JensenError:

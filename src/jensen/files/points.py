@@ -5,8 +5,11 @@ import json
 import math
 import os
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +18,8 @@ import numpy as np
 from jensen.arrays import Array, Variable, label_texts
 from jensen.errors import JensenError, listing
 from jensen.files.catalog import fixed_variable, variable_names
-from jensen.files.formats import identify, open_store
+from jensen.files.dialect import is_number
+from jensen.files.formats import identify, open_file, open_store
 from jensen.files.store import Store
 from jensen.files.table import Table
 
@@ -50,9 +54,9 @@ class Points:
     def _elements(self, variable: Variable) -> Iterator[tuple[str, Any]]:
         for name, value in self._entries:
             if name == variable.name:
-                yield from self._unfold(variable, value() if callable(value) else value)
+                yield from self._unfold(variable, _resolved(value))
             elif name.startswith(f"{variable.name}[") and name.endswith("]"):
-                yield name[len(variable.name) + 1 : -1], value
+                yield name[len(variable.name) + 1 : -1], _resolved(value)
 
     def _unfold(self, variable: Variable, value: Any) -> Iterator[tuple[str, Any]]:
         """Each number in nested lists and objects, or in a stored variable, with its labels."""
@@ -99,12 +103,12 @@ class Points:
 
 def _load(source: Any, summary: str, resources: ExitStack) -> list[tuple[str, Any]]:
     if isinstance(source, str | os.PathLike):
-        path, name, kind = identify(source, resources)
-        if kind != "text":
-            return _from_store(open_store(path, resources))
-        with path.open("rb") as file:
-            is_json = file.read(4096).lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"["))
-        return _from_json(path, name) if is_json else _from_table(Table(path, name), summary)
+        file = identify(source, resources)
+        if file.kind == "json":
+            return _from_json(file.path, file.name)
+        if file.kind == "text":
+            return _from_table(Table(file.path, file.name), summary)
+        return _from_store(open_file(file, resources))
     if hasattr(source, "data_vars") or not isinstance(source, Mapping):
         return _from_store(open_store(source, resources))
     return [
@@ -118,6 +122,11 @@ def _load(source: Any, summary: str, resources: ExitStack) -> list[tuple[str, An
     ]
 
 
+def _resolved(value: Any) -> Any:
+    """An entry is read only if it is used, so that an odd one elsewhere does no harm."""
+    return value() if callable(value) else value
+
+
 def _listed(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
@@ -129,8 +138,13 @@ def _from_store(store: Store, only: str | None = None) -> list[tuple[str, Any]]:
 
 
 def _from_json(path: Path, name: str) -> list[tuple[str, Any]]:
+    def once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if twice := [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]:
+            raise JensenError(f"{name} gives {twice[0]} twice")
+        return dict(pairs)
+
     try:
-        document = json.loads(path.read_bytes())
+        document = json.loads(path.read_bytes(), object_pairs_hook=once_each, parse_int=float)
     except (ValueError, RecursionError) as error:
         raise JensenError(f"{name} is not valid JSON: {error}") from None
     if not isinstance(document, dict):
@@ -139,25 +153,30 @@ def _from_json(path: Path, name: str) -> list[tuple[str, Any]]:
 
 
 def _from_table(table: Table, summary: str) -> list[tuple[str, Any]]:
-    """A row for each element, named in the first column; or a column for each, and one row."""
+    """A row for each element, named in a column of text; or a column for each, and one row."""
     titles = [title.lower() for title in table.names]
     wanted = [summary, *(["50%"] if summary == "median" else []), "value", "estimate"]
-    column = next((titles.index(title) for title in wanted if title in titles[1:]), None)
-    if column is not None:
-        names = table.texts(titles.index("variable") if "variable" in titles else 0)
+    column = next((titles.index(title) for title in wanted if title in titles), None)
+    order = sorted(range(len(titles)), key=lambda at: titles[at] != "variable")
+    texts = (table.texts(at) for at in order if at != column)
+    names = next((cells for cells in texts if any(c and not is_number(c) for c in cells)), None)
+
+    def number(at: int) -> float:
+        return float(table.numbers(slice(0, 1), [at])[0, 0])
+
+    if column is not None and names is not None:
         values = table.numbers(slice(0, len(table)), [column])[:, 0]
-    elif len(table) == 1 and "mean" not in titles:
-        named = [at for at, title in enumerate(titles) if title]
-        names, values = [table.names[at] for at in named], table.numbers(slice(0, 1), named)[0]
-    else:
-        raise JensenError(
-            f"{table.name} has no column named {summary} or value",
-            f"its columns are: {listing(table.names[1:])}.",
-        )
-    return list(zip(names, values.tolist(), strict=True))
+        return list(zip(names, values.tolist(), strict=True))
+    if len(table) == 1 and (names is None or "mean" not in titles):
+        return [(title, partial(number, at)) for at, title in enumerate(table.names)]
+    raise JensenError(
+        f"{table.name} is not JSON, nor a table with a column of names "
+        f"and one headed {summary} or value",
+        f"its columns are: {listing(filter(None, table.names))}.",
+    )
 
 
 def _plain(index: str) -> str:
     """Labels without what differs between the programs that print them."""
     parts = (re.sub(r"([T ]00:00:00)?(\.0+)?$", "", part.strip()) for part in index.split(","))
-    return ", ".join(parts)
+    return unicodedata.normalize("NFC", ", ".join(parts))
