@@ -1,0 +1,93 @@
+"""The content decides the format, however the file arrives."""
+
+import gzip
+import io
+import os
+import pickle
+import subprocess
+import tempfile
+import threading
+from pathlib import Path
+
+import pytest
+
+from files.samples import RATIO, assert_ratio, assert_reads, frame, posterior, write
+from support import JENSEN, save
+
+
+@pytest.fixture(params=["netCDF-4", "netCDF3", "CSV"])
+def content(request):
+    if request.param == "CSV":
+        return frame().to_csv().encode()
+    if request.param == "netCDF3":
+        return bytes(posterior().to_netcdf(engine="scipy"))
+    return save(Path("saved"), posterior()).read_bytes()
+
+
+@pytest.mark.parametrize("name", ["fit", "fit.csv", "résultat [1] final.NC"])
+def test_the_name_does_not_matter(content, name):
+    assert_reads(write(name, content))
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_standard_input_leaves_nothing_behind(cli, monkeypatch, content, pack):
+    os.mkdir("scratch")
+    monkeypatch.setattr(tempfile, "tempdir", os.path.abspath("scratch"))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(pack(content))))
+    report = cli("compare", "-", "-e", RATIO, "--format", "json").json
+    assert_ratio(report)
+    assert report["source"]["paths"] == ["<stdin>"]
+    assert os.listdir("scratch") == []
+
+
+def test_a_real_pipe():
+    command = [*JENSEN, "compare", "-", "-e", RATIO]
+    done = subprocess.run(command, input=frame().to_csv().encode(), capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert done.stdout.startswith(b"<stdin>: 2 chains")
+
+
+def test_a_named_pipe(content):
+    os.mkfifo("pipe")
+    threading.Thread(target=write, args=("pipe", content), daemon=True).start()
+    assert_reads("pipe")
+
+
+def test_gzip(content):
+    assert_reads(write("fit.gz", gzip.compress(content)))
+
+
+PACKED = gzip.compress(frame().to_csv().encode())
+NOT_DRAWS = {
+    "is empty": [b"", b" \r\n"],
+    "is a Git LFS pointer": [b"version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\n"],
+    "is a saved web page": [b"\n\n<!DOCTYPE html>\n<html>", b"\xef\xbb\xbf<HTML><body>"],
+    "is a Python pickle": [pickle.dumps({"x": 1})],
+    "is a zip archive or a spreadsheet": [b"PK\x03\x04\x14\0[Content_Types].xml"],
+    "is UTF-16 text": ["x\n1\n".encode("utf-16")],
+    "is not UTF-8 text": ["é,x\n1,2\n".encode("cp1252")],
+    "is in netCDF's CDF-5 format": [b"CDF\x05\0\0"],
+    "is JSON": [b'{"posterior": {"x": [[1, 2]]}}', b"[[1, 2], [3, 4]]"],
+    "is not a format": [b"PAR1\x15\0\x15", bytes(5000), gzip.compress(b"X\n\0\0\0\3")],
+    "is truncated or damaged": [PACKED[:-100], PACKED[:10] + b"\xff" * 20 + PACKED[30:]],
+}
+
+
+@pytest.mark.parametrize("cause", NOT_DRAWS)
+def test_other_content_is_refused_by_name(refusal, cause):
+    for content in NOT_DRAWS[cause]:
+        assert f"fit.nc {cause}" in refusal("compare", write("fit.nc", content), "-e", RATIO)
+
+
+def test_paths_that_are_no_file(refusal):
+    save("fit.nc", posterior())
+    assert "no such file\ndid you mean 'fit.nc'?" in refusal("compare", "fits.nc", "-e", RATIO)
+    assert "is a folder" in refusal("compare", ".", "-e", RATIO)
+    assert "cannot read fit.nc/x" in refusal("compare", "fit.nc/x", "-e", RATIO)
+
+
+@pytest.mark.parametrize("option", ["--data", "--at"])
+def test_a_packed_file_goes_by_its_own_name(refusal, option):
+    write("side.gz", gzip.compress(save(Path("fit.nc"), posterior()).read_bytes()[:900]))
+    message = refusal("compare", save("fit.nc", posterior()), "-e", RATIO, option, "side.gz")
+    assert "side.gz is truncated" in message
