@@ -202,3 +202,13 @@ def test_a_repeated_label_is_refused():
 )
 def test_bad_selections(text, expected):
     assert expected in refused(text)
+
+
+def test_a_spreadsheets_serial_numbers_are_not_taken_for_positions():
+    assert "holds dates" in refused("level[day]", data={"day": [45566, 45567]})
+
+
+def test_an_accent_matches_however_it_is_typed():
+    posterior = dataset({"place": ["caf\u00e9", "bar"]}, z=(["place"], n.theta[..., :2]))
+    found = jensen.compare(posterior, "z['cafe\u0301']").to_dataset()
+    assert found.after == pytest.approx(n.theta[..., 0].mean())

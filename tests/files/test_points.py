@@ -4,6 +4,7 @@ import json
 
 import arviz as az
 import numpy as np
+import pandas as pd
 import pytest
 import xarray as xr
 
@@ -117,3 +118,8 @@ def test_refused(refusal, text, cause):
 def test_draws_are_not_a_point(refusal):
     save("fit.nc", posterior())
     assert "does not fit the shape" in refusal("compare", "fit.nc", "-e", RATIO, "--at", "fit.nc")
+
+
+def test_a_series_such_as_a_column_of_arvizs_summary():
+    values = pd.Series({"x": 2.0, "y": 9.0})
+    assert jensen.compare(posterior(), "x * x", at=values).to_dataset().before == 4

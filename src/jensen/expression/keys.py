@@ -99,6 +99,11 @@ def _index_array(dim: Dim, wanted: Array, mode: Mode, note: Note) -> Array:
                     f"say which: x.sel({dim.name}=index) or x.isel({dim.name}=index).",
                 )
             return as_labels
+    if dim.labels.dtype.kind == "M" and wanted.min() > len(dim):
+        raise JensenError(
+            f"{dim.name} holds dates, and this index holds numbers such as {wanted.min():g}",
+            "if those are a spreadsheet's dates, save them like 2024-01-31.",
+        )
     positions = _in_range(dim, wanted, 0)
     if mode == "brackets" and positions.min() > 0:
         note(f"an index into {dim.name} never holds 0. If it counts from 1, subtract 1.")

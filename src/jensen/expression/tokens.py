@@ -73,6 +73,7 @@ def _next_token(text: str, at: int) -> Token:
         value = value[1:-1].replace("``", "`")
     elif kind == "string":
         value = re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[0]), value[1:-1])
+        value = unicodedata.normalize("NFC", value)  # as labels are
     return Token(kind, value, span)
 
 
