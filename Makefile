@@ -1,0 +1,34 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test test-snippets lint bench calibration
+
+demo: $(VENV)/installed
+	$(BIN)/jensen demo
+
+test: $(VENV)/installed-dev
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+test-snippets: $(VENV)/installed-snippets
+	$(BIN)/pytest -m snippets
+
+lint: $(VENV)/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+bench: $(VENV)/installed-dev
+	$(BIN)/python benchmarks/run.py $(ONLY)
+
+calibration: $(VENV)/installed-dev
+	PYTHONPATH=tests $(BIN)/python tests/stats/calibration.py
+
+$(VENV)/installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/installed-%: $(VENV)/installed
+	$(BIN)/pip install --quiet --editable ".[dev,$*]"
+	touch $@
