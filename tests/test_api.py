@@ -2,9 +2,9 @@ import arviz as az
 import numpy as np
 import pytest
 import xarray as xr
-from support import ABC, BIOASSAY, read_group
 
 import jensen
+from support import ABC, BIOASSAY, read_group
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import ast
 
 import pytest
+
 from support import ROOT
 
 PACKAGE = ROOT / "src/jensen"
