@@ -38,7 +38,7 @@ class Stored(ABC):
             composed = [unicodedata.normalize("NFC", str(text)) for text in texts]
             return np.array(composed, str).reshape(values.shape)
         if values.dtype.kind == "m":
-            return values / np.timedelta64(1, "D")
+            return np.asarray(values / np.timedelta64(1, "D"))
         return _dates(values, self.attrs) if " since " in str(self.attrs.get("units")) else values
 
 

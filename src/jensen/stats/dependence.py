@@ -88,7 +88,7 @@ class Ranked:
 
 def as_correlation(nats: Array) -> Array:
     """The correlation of a normal pair that holds as much information."""
-    return np.sqrt(-np.expm1(-2 * np.maximum(nats, 0))) + 0.0
+    return np.asarray(np.sqrt(-np.expm1(-2 * np.maximum(nats, 0))) + 0.0)
 
 
 def standardised(rows: Array) -> Array:

@@ -23,7 +23,7 @@ def advice(result: Comparison, source: Source) -> str:
     for first in np.sort(firsts[found != Reason.NONE]):
         row = int(order[first])
         own, *doubts = reasons(
-            deciding[first], *(bool(columns[k][row]) for k in ("heavy_tail", "unmixed"))
+            int(deciding[first]), *(bool(columns[k][row]) for k in ("heavy_tail", "unmixed"))
         )
         where = _where(result, row, int((deciding == own).sum()))
         parts = [where + _sentence(result, row, own, source)]
