@@ -30,3 +30,9 @@ def test_it_runs_again_but_keeps_a_changed_config(cli, refusal):
     assert "--force" in refusal("demo")
     assert Path("jensen-demo/jensen.toml").read_text() == "# mine"
     assert cli("demo", "--force").code == 0
+
+
+def test_a_refused_demo_leaves_no_config(refusal):
+    Path("abc.nc").write_text("mine")
+    assert "--force" in refusal("demo", ".")
+    assert not Path("jensen.toml").exists()

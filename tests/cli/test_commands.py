@@ -81,7 +81,16 @@ def test_one_run_prints_the_table_and_writes_other_formats(cli):
 
 
 @pytest.mark.parametrize("suffix", [*SUFFIXES, "txt"])
-@pytest.mark.parametrize("command", [("compare", *FAILS), ("inspect", ABC), ("priors", ABC)])
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("compare", *FAILS),
+        ("explain", *FAILS),
+        ("summary", ABC, "--no-diagnostics"),
+        ("inspect", ABC),
+        ("priors", *FAILS),
+    ],
+)
 def test_a_report_replaces_only_a_report(cli, refusal, command, suffix):
     path = Path(f"report.{suffix}")
     assert cli(*command, "-o", path).code == cli(*command, "-o", path).code == 0
@@ -107,3 +116,24 @@ def test_help_shows_examples(cli, command):
 
 def test_version(cli):
     assert cli("--version") == (0, f"jensen {jensen.__version__}\n", "")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("notes.md", "# Notes\nfit.nc: 4 chains × 1,000 draws\n"),
+        ("notes.txt", "We ran 4 chains x 1000 draws.\n"),
+        ("stock.csv", "part,quantity\n"),
+        ("genes.csv", "name,expression,tissue\n"),
+        ("genes.jsonl", '{"name": "p53", "expression": 1.5}\n'),
+    ],
+)
+def test_a_file_that_only_resembles_a_report_is_kept(refusal, name, text):
+    Path(name).write_text(text, "utf-8")
+    assert "--force" in refusal("compare", *FAILS, "-o", name)
+
+
+def test_a_dash_is_stdout_and_never_a_file(cli, refusal):
+    assert cli("compare", *FAILS, "-o", "-", "--format", "json").json["verdict"] == "fail"
+    assert "standard output" in refusal("push", *FAILS, "-o", "-")
+    assert not list(Path().iterdir())

@@ -87,3 +87,11 @@ def test_heavy_libraries_wait_until_they_are_needed(arguments, absent):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "click" in imported
     assert not imported & absent
+
+
+@pytest.mark.parametrize("output", ["/dev/stdout", "log.csv"])
+def test_a_file_that_stdout_is_appended_to_is_not_replaced(output):
+    command = f"jensen compare '{ABC}' -e 'sum(a)' --format csv"
+    shell(f"{command} > log.csv; ({command} -o {output}; echo last) >> log.csv")
+    lines = Path("log.csv").read_text().splitlines()
+    assert (len(lines), lines[-1]) == (5 if output == "/dev/stdout" else 3, "last")

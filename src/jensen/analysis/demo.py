@@ -65,13 +65,13 @@ def write_demo(folder: Path, *, force: bool) -> Path:
         for name, text in _PUSHFORWARDS.items()
         for x in "abc"
     ]
-    with replacing(folder / CONFIG, force=force) as temporary:
-        temporary.write_text(_OPENING + "".join(lines), encoding="utf-8", newline="\n")
     dim = Dim("var", np.array(["shot", "distance"]))
     with (
+        replacing(folder / CONFIG, force=force) as config,
         replacing(folder / POSTERIOR, force=force) as temporary,
         posterior_file(temporary, np.arange(CHAINS), np.arange(DRAWS)) as writer,
     ):
+        config.write_text(_OPENING + "".join(lines), encoding="utf-8", newline="\n")
         for name, draws in example_draws().items():
             writer.write(name, [dim], draws.shape, [(whole(draws.shape), draws)], {})
     return folder / CONFIG

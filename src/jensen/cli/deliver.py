@@ -31,6 +31,8 @@ class _Output:
 def deliver(command: str, **options: Any) -> int:
     """The exit code of the API's function of that name, called with the options given."""
     given = {key: x for key, x in options.items() if x is not None and x != ()}
+    # Standard output gets the report in any case.
+    given["reports"] = [x for x in given.get("reports", ()) if str(x) not in ("-", "/dev/stdout")]
     output = _Output(**{f.name: given.pop(f.name) for f in fields(_Output) if f.name in given})
     _check_files(output, given)
     report, code = _call(command, given, force=output.force)

@@ -16,6 +16,8 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
     seen = set()
     for path in outputs:
         target = path.resolve()
+        if str(path) == "-" or _holds_our_output(path):
+            raise JensenError(f"{path} is standard output or error", "name a file of its own.")
         for source in existing:
             if source.resolve() in target.parents or (target.exists() and target.samefile(source)):
                 raise JensenError(f"{path} is an input, so it cannot be an output too")
@@ -42,7 +44,7 @@ def replacing(path: Path, *, force: bool = True) -> Iterator[Path]:
         yield temporary
         if target.exists():
             if not force and not filecmp.cmp(temporary, target, shallow=False):
-                raise differs(path)
+                raise JensenError(f"{path} exists, and differs", "pass --force to replace it.")
             shutil.copymode(target, temporary)
         os.replace(temporary, target)
     except OSError as error:
@@ -54,5 +56,8 @@ def replacing(path: Path, *, force: bool = True) -> Iterator[Path]:
             temporary.unlink()
 
 
-def differs(path: Path) -> JensenError:
-    return JensenError(f"{path} exists, and differs", "pass --force to replace it.")
+def _holds_our_output(path: Path) -> bool:
+    """Renaming over a file that the shell redirects into would lose all else that goes there."""
+    with suppress(OSError):
+        return path.is_file() and any(os.path.samestat(path.stat(), os.fstat(n)) for n in (1, 2))
+    return False

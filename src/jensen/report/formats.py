@@ -26,11 +26,20 @@ class Format:
     opening: str
 
 
+_HEADING = r"(.+\n){0,3}.*:\s(\d+\schains?\s×\s[\d,]+\sdraws|(netCDF-?\d|Zarr|(Stan\s)?CSV)\n\n)"
+_CSV_HEADER = (
+    r"name,expression,(summary,allowed,|(.*,)?mean,mean_mcse,sd,sd_mcse,|path\n)"
+    r"|part,((.*,)?a,b,dependence,correlation,|path,group,name,dims,|name,family,signature,)"
+)
+_FIRST_ROW = (
+    r'\{"name": .*, "expression": .*, "(gap_mcse|sd_mcse|path)": '
+    r'|\{"part": "(pair", "a|joint", "dependence|variable", "path|function", "name)": '
+)
 FORMATS = {
-    "table": Format(write_table, (".txt",), r"(?s).{0,1000}\d\schains?\s[×x]\s[\d,]+\sdraws"),
-    "json": Format(write_json, (".json",), r'\{\s*"schema_version": \d+,\s*"command"'),
-    "jsonl": Format(write_jsonl, (".jsonl", ".ndjson"), r'\{"(name": .*"expression|part)": '),
-    "csv": Format(write_csv, (".csv",), r"name,expression,|part,"),
+    "table": Format(write_table, (".txt",), _HEADING),
+    "json": Format(write_json, (".json",), r'\{"schema_version": \d+,\n "command"'),
+    "jsonl": Format(write_jsonl, (".jsonl", ".ndjson"), _FIRST_ROW),
+    "csv": Format(write_csv, (".csv",), _CSV_HEADER),
     "markdown": Format(write_markdown, (".md", ".markdown"), MARKDOWN_MARK),
     "junit": Format(write_junit, (".xml",), r'<\?xml[^>]*>\s*<testsuites name="jensen"'),
     "github": Format(write_github, (), r"::(error|warning) .*title=jensen|check (passed|failed): "),
@@ -48,19 +57,17 @@ def report_format(path: Path, fallback: str | None, *, force: bool) -> Format:
     """The format that the suffix names, else `fallback`. The path must be free for a report."""
     suffix = path.suffix.lower()
     name = next((name for name, each in FORMATS.items() if suffix in each.suffixes), None)
-    name = fallback or name if name in (None, "table") else name
+    name = name or fallback
     if name is None or suffix in (".nc", ".toml", *PLOT_SUFFIXES):
         suffixes = [each.suffixes[0] for each in FORMATS.values() if each.suffixes]
         raise JensenError(
             f"cannot tell a report's format from the name {path}",
             f"end it in one of {listing(suffixes)}. Figures go to --plot, and draws to `push`.",
         )
-    head = b"" if force else _ends(path)[0]
-    if head and not any(
-        re.match(f.opening, head.decode(errors="replace")) for f in FORMATS.values()
-    ):
+    format, head = named_format(name), b"" if force else _ends(path)[0]
+    if head and not re.match(format.opening, head.decode(errors="replace").replace("\r", "")):
         raise _foreign(path, "report")
-    return named_format(name)
+    return format
 
 
 def check_plot_path(path: Path, *, force: bool) -> None:
