@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import arviz as az
 import numpy as np
 import pytest
@@ -57,7 +59,7 @@ def test_average_may_name_a_part_of_a_variable():
 
 @pytest.mark.parametrize(
     ("average", "cause"),
-    [("c", "no expression uses c"), ("2 * a", "not a posterior variable"), ("z", "unknown name")],
+    [("c", "does not use c"), ("2 * a", "not a posterior variable"), ("z", "unknown name")],
 )
 def test_average_must_be_an_input(average, cause):
     with pytest.raises(jensen.JensenError, match=cause):
@@ -93,3 +95,20 @@ def test_divergences_are_mentioned():
     report = jensen.compare(save("fit.nc", POSTERIOR, sample_stats=diverging), "a / b")
     assert report.to_dict()["source"]["divergences"] == 3
     assert "3 divergences" in report.notes[0]
+
+
+def test_an_expressions_own_average_must_be_among_its_inputs(refusal):
+    Path("jensen.toml").write_text(
+        "[expressions]\n"
+        "one = { expr = 'a + b', average = 'b' }\n"
+        "two = { expr = 'exp(a)', average = 'b' }\n"
+    )
+    assert "two does not use b" in refusal("check", BIOASSAY)
+
+
+def test_the_median_of_an_index_stays_an_index_in_every_replicate():
+    for seed in range(40):
+        index = np.random.default_rng(seed).random((4, 100)) < 0.47
+        if index.mean() != 0.5:
+            report = jensen.compare(dataset(i=1 * index), "[10, 20][i]", summary="median")
+            assert report.to_dataset().before == 10 + 10 * np.median(index)

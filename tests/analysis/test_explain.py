@@ -61,3 +61,10 @@ def test_the_gap_of_one_input_is_curvature():
 def test_no_split_is_given_for_more_parameters_than_can_be_rotated():
     (x,) = normals(1, [100])
     assert explained(dataset(x=(["k"], x)), "max(x)")["elements"][0]["curvature"] is None
+
+
+def test_a_sampled_index_is_kept_as_draws():
+    x, y = normals(2)
+    found = explained(dataset(i=1 * (x > 0), y=y), "[1, 5][i] + y")
+    assert (found["verdict"], found["safe_to_average"]) == ("fail", ["y"])
+    assert (found["inputs"][0]["gap"], found["keep_as_draws"]) == (None, ["i"])

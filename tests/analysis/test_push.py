@@ -65,3 +65,8 @@ def test_values_that_are_not_finite_are_kept_and_counted():
     count = int((read_group(ABC).a[..., 0] < 1).sum())
     assert int(read_group("out.nc").f.isnull().sum()) == count
     assert f"at {count} values" in report.notes[0]
+
+
+def test_a_generated_name_gives_way_to_a_chosen_one():
+    jensen.push(ABC, ["f_2 = 2 * a", "3 * a"], output="out.nc")
+    assert list(read_group("out.nc")) == ["f_2", "f_2_"]

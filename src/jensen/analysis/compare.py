@@ -16,8 +16,7 @@ from jensen.arrays import Array
 from jensen.engine.job import Columns, Measure
 from jensen.errors import JensenError, listing
 from jensen.expression.compiler import Pushforward
-from jensen.expression.graph import Node, ordered, pooled
-from jensen.expression.indexing import only_selects
+from jensen.expression.graph import Node, pooled
 from jensen.stats import diagnostics
 from jensen.stats.summaries import parse_summary
 from jensen.stats.verdict import Reason, judge
@@ -25,13 +24,17 @@ from jensen.stats.verdict import Reason, judge
 
 @dataclass(frozen=True, eq=False)
 class Question:
-    """May these inputs of f be averaged? `masks` of None means all of them."""
+    """May these inputs of f be averaged? `masks` of None means all of them.
+
+    It is `impossible` if f is known to have no value once they are.
+    """
 
     f: Pushforward
     wanted: Wanted
     averaged: tuple[str, ...]
     masks: Masks | None = None
     deployed: Deployed | None = None
+    impossible: bool = False
 
 
 def compare(run: Run, formulas: Formulas, *, gate: bool, strict: bool | None) -> Comparisons:
@@ -39,12 +42,7 @@ def compare(run: Run, formulas: Formulas, *, gate: bool, strict: bool | None) ->
     pushforwards = run.pushforwards(formulas)
     questions = _questions(run, comparer, pushforwards)
     for question in questions if gate else ():
-        nodes = ordered([question.f.node])
-        if (
-            len(question.f.inputs) == 1
-            and not question.deployed
-            and all(n.source or only_selects(n) for n in nodes)
-        ):
+        if question.f.is_stored and not question.deployed:
             raise JensenError(
                 f"{question.f.text} is a stored variable, whose gap is always 0: nothing to check",
                 "check the formula that it is plugged into, or test deployed values with --at.",
@@ -85,7 +83,7 @@ class Comparer:
                     f.text,
                     f.dims,
                     columns,
-                    summary.name,
+                    summary,
                     question.averaged,
                     tolerance,
                     partial=question.masks is not None,
@@ -100,7 +98,10 @@ class Comparer:
     def _measure(self, question: Question, *, ess: bool) -> Measure:
         shortcuts, f = self.shortcuts(question.wanted), question.f
         summary = shortcuts.summary
-        measure = shortcuts.measure(f, question.masks, question.deployed)
+        if question.impossible:
+            measure = shortcuts.without_before(f)
+        else:
+            measure = shortcuts.measure(f, question.masks, question.deployed)
         extras = {}
         if not f.dims:
             extras["by_block"] = pooled(summary.by_block, f.node, width=summary.blocks.count)
@@ -144,17 +145,24 @@ def _questions(
             continue
         texts = [average] if isinstance(average, str) else list(average)
         mine = [text for text in texts if _uses(f, union([selection(text)]))]
+        if wanted.entry and average is wanted.entry.settings.get("average"):
+            _refuse_unused([text for text in texts if text not in mine], [f])
         used |= {text: used.get(text, False) or text in mine for text in texts}
         if not mine:
             run.note(f"{f.name} uses none of the averaged inputs, so its gap is 0.")
         questions.append(Question(f, wanted, tuple(mine), union([*map(selection, mine)]), points))
-    if unused := [text for text, is_used in used.items() if not is_used]:
+    _refuse_unused([text for text, is_used in used.items() if not is_used], list(pushforwards))
+    return questions
+
+
+def _refuse_unused(unused: Sequence[str], pushforwards: Sequence[Pushforward]) -> None:
+    if unused:
+        who = "no expression uses" if pushforwards[1:] else f"{pushforwards[0].name} does not use"
         inputs = dict.fromkeys(source.name for f in pushforwards for source in f.inputs.values())
         raise JensenError(
-            f"no expression uses {listing(unused)}, which is to be averaged",
+            f"{who} {listing(unused)}, which is to be averaged",
             f"the inputs are: {listing(inputs)}.",
         )
-    return questions
 
 
 def _deployed(run: Run, at: Any, summary: str) -> Deployed:

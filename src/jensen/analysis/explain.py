@@ -1,7 +1,8 @@
 """`explain`: which inputs may be averaged, and where the gap comes from."""
 
+import bisect
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from jensen.analysis.shortcut import estimates, union
 from jensen.arrays import Array, Variable
 from jensen.errors import JensenError
 from jensen.expression.compiler import Pushforward
+from jensen.expression.keys import FractionalIndexError
 from jensen.stats.verdict import Verdict
 
 MAX_INPUTS = 200
@@ -68,7 +70,8 @@ class _Explainer:
     def explain(self) -> Explanation:
         f, names = self._f, tuple(self._selections)
         together, *each = self._ask([names, *((name,) for name in names if len(names) > 1)])
-        alone = dict(zip(names, each or [together], strict=True))
+        answers = (replace(answer, allowed=None) for answer in each or [together])
+        alone = dict(zip(names, answers, strict=True))
         curvature = together.columns["before"] - self._after_rotation(together)
         columns = {"curvature": curvature, "dependence": together.columns["gap"] - curvature}
         return Explanation(
@@ -78,7 +81,13 @@ class _Explainer:
     def _ask(self, sets: Sequence[tuple[str, ...]]) -> list[Comparison]:
         masks = [union([self._selections[name] for name in names]) for names in sets]
         pairs = zip(sets, masks, strict=True)
-        return self._comparer.answer([Question(self._f, self._wanted, *pair) for pair in pairs])
+        questions = [Question(self._f, self._wanted, *pair) for pair in pairs]
+        try:
+            return self._comparer.answer(questions)
+        except FractionalIndexError:
+            if sets[1:]:
+                return [self._ask([names])[0] for names in sets]
+            return self._comparer.answer([replace(questions[0], impossible=True)])
 
     def _safe(self, together: Comparison, alone: Mapping[str, Comparison]) -> tuple[str, ...]:
         """As many inputs as pass together, trying the most harmless first."""
@@ -87,12 +96,12 @@ class _Explainer:
         passing = tuple(name for name in alone if alone[name].verdict == Verdict.OK)
         if len(passing) < 2 or (len(passing) < len(alone) and self._passes(passing)):
             return passing
-        first, *others = sorted(passing, key=lambda name: np.nanmax(alone[name].columns["size"]))
-        safe = [first]
-        for name in others:
-            if self._passes((*safe, name)):
-                safe.append(name)
-        return tuple(name for name in alone if name in safe)
+        ranked = tuple(sorted(passing, key=lambda name: np.nanmax(alone[name].columns["size"])))
+        # Whether or not gaps grow with the set, bisection ends on one that it saw pass.
+        more = bisect.bisect(
+            range(2, len(ranked)), False, key=lambda n: not self._passes(ranked[:n])
+        )
+        return tuple(name for name in alone if name in ranked[: 1 + more])
 
     def _passes(self, names: tuple[str, ...]) -> bool:
         return self._ask([names])[0].verdict == Verdict.OK

@@ -35,6 +35,8 @@ def push(run: Run, formulas: Formulas, path: Path, *, force: bool) -> Pushed:
         for number, (f, wanted) in enumerate(pushforwards.items(), 1):
             unnamed = wanted.name == " ".join(f.text.split()) and not f.name.isidentifier()
             name = "f" + f"_{number}" * (len(pushforwards) > 1) if unnamed else f.name
+            while unnamed and any(name == other.name for other in pushforwards):
+                name += "_"
             tile, tiles = run.engine.stream(f.node)
             writer.write(name, f.dims, tile, _counting(run, name, tiles), {"expression": f.text})
             results.append(Result(name, f.text, f.dims, {}))

@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from jensen.arrays import Array, Dim, element_name
+from jensen.stats.summaries import Summary
 from jensen.stats.verdict import Verdict
 from jensen.tolerance import Tolerance
 
@@ -61,7 +62,7 @@ class Comparison(Result):
     given values. A scalar also has `block_summaries`: the summary of f in each block.
     """
 
-    summary: str
+    summary: Summary
     averaged: tuple[str, ...]
     tolerance: Tolerance
     partial: bool

@@ -19,8 +19,7 @@ from jensen.engine.workers import Workers
 from jensen.errors import JensenError, counted
 from jensen.expression.compiler import Compiler, Pushforward
 from jensen.expression.evaluator import evaluate
-from jensen.expression.graph import InMemory, Rewrite, leaf, ordered
-from jensen.expression.indexing import only_selects
+from jensen.expression.graph import InMemory, Rewrite, leaf
 from jensen.expression.inputs import input_of
 from jensen.expression.parser import parse
 from jensen.expression.scope import DATA_GROUPS, Definition, Scope
@@ -115,15 +114,15 @@ class Run:
         """The variable that `a` or `a['shot']` names, and a mask of the elements that it picks."""
         stored = text in self.posterior.variables
         chosen = self._compile(text, f"posterior.{quote_name(text)}" if stored else text)
-        inputs = list(chosen.inputs.values())
-        if len(inputs) > 1 or not all(n.source or only_selects(n) for n in ordered([chosen.node])):
+        if not chosen.is_stored:
             raise JensenError(
                 f"{text} is not a posterior variable or a constant selection of one",
                 "write it like sigma or theta['Choate'].",
             )
-        variable = inputs[0].variable
+        (source,) = chosen.inputs.values()
+        variable = source.variable
         mask = np.zeros(variable.shape, bool)
-        places = leaf(InMemory(inputs[0].part_of(np.arange(mask.size).reshape(mask.shape))))
+        places = leaf(InMemory(source.part_of(np.arange(mask.size).reshape(mask.shape))))
         picks = evaluate(Rewrite(lambda node: places if input_of(node) else None)(chosen.node))
         mask.flat[picks.astype(np.intp)] = True
         return variable, mask

@@ -64,6 +64,10 @@ class Shortcuts:
             parts = [self._all_averaged(f.node)]
         return Measure((self.digest(f.node), *parts), partial(_finish, self.summary))
 
+    def without_before(self, f: Pushforward) -> Measure:
+        nothing = leaf(InMemory(np.broadcast_to(np.nan, (*f.node.shape[:-1], 1))))
+        return Measure((self.digest(f.node), nothing), partial(_finish, self.summary))
+
     def _response(self, f: Pushforward, chosen: Mapping[Node, Array]) -> Node:
         """The summary of f over a few draws of the rest, at each replicate of the averaged ones."""
         count = len(self._thinned)

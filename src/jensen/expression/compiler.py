@@ -18,7 +18,7 @@ from jensen.expression.elementwise import binary, unary
 from jensen.expression.functions import FUNCTIONS
 from jensen.expression.graph import Node, ordered
 from jensen.expression.grids import MAX_POINTS, bound
-from jensen.expression.indexing import subscript
+from jensen.expression.indexing import only_selects, subscript
 from jensen.expression.inputs import Input, input_of
 from jensen.expression.lists import stack
 from jensen.expression.parser import COMPARISONS
@@ -49,6 +49,12 @@ class Pushforward:
     @property
     def inputs(self) -> dict[Node, Input]:
         return {node: source for node in ordered([self.node]) if (source := input_of(node))}
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether it only picks elements of one variable."""
+        selects = all(node.source or only_selects(node) for node in ordered([self.node]))
+        return selects and len(self.inputs) == 1
 
 
 class Compiler:

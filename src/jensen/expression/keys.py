@@ -26,6 +26,10 @@ Note: TypeAlias = Callable[[str], None]
 Positions: TypeAlias = int | Array | Value
 
 
+class FractionalIndexError(JensenError):
+    """A sampled index that falls between two elements."""
+
+
 def resolve(dim: Dim, key: Argument, mode: Mode, note: Note) -> Positions:
     if key is None:
         raise JensenError("None is no index", "dimensions broadcast by name; see rename.")
@@ -131,7 +135,7 @@ def _look_up(labels: Array, positions: Array, wanted: Array) -> Array:
     at = np.minimum(np.searchsorted(labels, wanted), len(labels) - 1)
     if (bad := wanted[labels[at] != wanted]).size:
         if labels[0] < bad[0] < labels[-1]:
-            raise JensenError(
+            raise FractionalIndexError(
                 f"an index is {bad[0]:g}: averaging made it fractional, or it never was whole",
                 "keep it as draws by naming the other inputs with --average, or use the median.",
             )

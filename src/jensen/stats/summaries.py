@@ -12,6 +12,7 @@ from jensen.arrays import Array
 from jensen.errors import JensenError
 from jensen.stats.blocks import Blocks
 
+DRAWS_BEYOND_QUANTILE = 20
 HEAVY_SHARE = 0.2
 NORMAL_IQR = 1.349
 
@@ -51,8 +52,8 @@ class Summary(ABC):
     def name(self) -> str: ...
 
     @property
-    def few_draws(self) -> bool:
-        return False
+    def draws_needed(self) -> int:
+        return 0
 
     @abstractmethod
     def plain(self, values: Array) -> Array:
@@ -133,8 +134,8 @@ class Quantile(Summary):
         return "median" if self.p == 0.5 else f"q{self.p:.12g}"
 
     @property
-    def few_draws(self) -> bool:
-        return round(self.blocks.total * min(self.p, 1 - self.p), 9) < 20
+    def draws_needed(self) -> int:
+        return math.ceil(round(DRAWS_BEYOND_QUANTILE / min(self.p, 1 - self.p), 6))
 
     def plain(self, values: Array) -> Array:
         return quantiles(np.sort(values, axis=-1), np.array([self.p]))[..., 0]
@@ -146,6 +147,15 @@ class Quantile(Summary):
         shares = self._shares_below(draws, ordered, estimate)
         moves = (shares.mean(axis=-1, keepdims=True) - shares) / math.sqrt(self.blocks.count - 1)
         return estimate[..., 0], quantiles(ordered, np.clip(self.p + moves, 0, 1)) - estimate
+
+    def replicates(self, draws: Array) -> Array:
+        """Those of whole numbers stay whole, so that an index still is one."""
+        replicates = super().replicates(draws)
+        whole = np.asarray(replicates[..., 0] == np.floor(replicates[..., 0]))
+        if whole.any():
+            whole[whole] = (draws[whole] == np.floor(draws[whole])).all(axis=-1)
+            replicates[whole] = np.round(replicates[whole])
+        return replicates
 
     def digest(self, draws: Array) -> Digest:
         ordered = np.sort(draws, axis=-1)

@@ -94,6 +94,7 @@ def judge(
     if jump.any():
         real |= jump & (distance > 8 * EPSILON * largest_input())
     saturated = (upper <= SATURATED * np.minimum(1, np.abs(after))) & tolerance.is_default
+    few_draws = summary.blocks.total < summary.draws_needed
     doubted = np.where(within, Verdict.UNSURE, Verdict.FAIL).astype(np.int8)
     rules = [
         (measured["undefined"], Verdict.UNSURE, Reason.UNDEFINED),
@@ -102,7 +103,7 @@ def judge(
         ((distance > limit) & real, Verdict.FAIL, Reason.TOO_LARGE),
         (measured["heavy_tail"], doubted, Reason.HEAVY_TAIL),
         (measured["unmixed"], doubted, Reason.UNMIXED),
-        (np.full(gap.shape, summary.few_draws), Verdict.UNSURE, Reason.FEW_DRAWS),
+        (np.full(gap.shape, few_draws), Verdict.UNSURE, Reason.FEW_DRAWS),
         (within, Verdict.OK, Reason.NONE),
     ]
     conditions, verdicts, reasons = zip(*rules, strict=True)

@@ -69,7 +69,9 @@ def _histogram(axes: Axes, result: Comparison) -> None:
         if math.isfinite(number[key]):
             axes.axvline(number[key], ymax=0.78, color=colour, linestyle=line, label=key)
     axes.set(
-        xlabel=f"{result.summary} of each block", yticks=[], ylim=(0, 1.35 * axes.get_ylim()[1])
+        xlabel=f"{result.summary.name} of each block",
+        yticks=[],
+        ylim=(0, 1.35 * axes.get_ylim()[1]),
     )
     axes.spines["left"].set_visible(False)
     axes.xaxis.set_major_locator(MaxNLocator(5))

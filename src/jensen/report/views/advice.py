@@ -68,11 +68,8 @@ def _sentence(result: Comparison, row: int, reason: Reason, source: Source) -> s
                 "traces."
             )
         case Reason.FEW_DRAWS:
-            tail = min(p := float(result.summary.replace("median", "q.5")[1:]), 1 - p)
-            return (
-                f"too few draws lie beyond this quantile; run {math.ceil(round(20 / tail, 6)):,} "
-                "in all."
-            )
+            needed = result.summary.draws_needed
+            return f"too few draws lie beyond this quantile; run {needed:,} in all."
     return f"the gap is {_amount(result, number)}, too close to call; {_more_draws(number, draws)}"
 
 

@@ -56,7 +56,7 @@ class ComparisonView(View):
 
     def page(self, most: int | None) -> Iterator[Block]:
         results = self.found.results
-        summaries = dict.fromkeys(result.summary for result in results)
+        summaries = dict.fromkeys(result.summary.name for result in results)
         yield common.heading(self.found.source, *(summaries if len(summaries) == 1 else ()))
         everything = most is None or not self.found.gate
         shown = [result for result in results if everything or result.verdict != Verdict.OK]
@@ -140,7 +140,7 @@ class ComparisonView(View):
 
 def comparison_fields(result: Comparison) -> dict[str, Any]:
     return {
-        "summary": result.summary,
+        "summary": result.summary.name,
         "averaged": list(result.averaged),
         "tolerance": result.tolerance.settings(),
         "verdict": str(result.verdict),
@@ -153,7 +153,7 @@ def comparison_sheet(result: Comparison) -> Sheet:
     columns = result.columns
     codes = 4 * columns["reason"] + 2 * columns["heavy_tail"] + columns["unmixed"]
     words = {"verdict": common.verdicts(columns["verdict"]), "reasons": Coded(codes, _REASONS)}
-    fixed = {**common.identity(result), "summary": result.summary, "allowed": result.allowed}
+    fixed = {**common.identity(result), "summary": result.summary.name, "allowed": result.allowed}
     return Sheet({**{key: columns[key] for key in _NUMBERS}, **words}, result.dims, fixed)
 
 
@@ -186,7 +186,7 @@ def _rows(result: Comparison, most: int | None, *, everything: bool, mixed: bool
     verdicts = result.columns["verdict"]
     chosen = np.arange(len(verdicts)) if everything else np.flatnonzero(verdicts)
     count = len(chosen)
-    details = [result.summary] * mixed + [
+    details = [result.summary.name] * mixed + [
         f"averaging {listing(result.averaged, 3)}"
     ] * result.partial
     remark = f" ({', '.join(details)})" if details else ""

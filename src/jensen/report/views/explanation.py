@@ -41,7 +41,7 @@ class ExplanationView(View):
             after = cells(result.together, worst)[1]
             where = f" at {result.element(worst)}, its worst element," if result.dims else ""
             yield Text(f"{result.name}{formula}", strong=True)
-            yield Text(f"Its {result.together.summary}{where} is {after}.")
+            yield Text(f"Its {result.together.summary.name}{where} is {after}.")
             columns = _COLUMNS + [Column("worst at", left=True, spare=3)] * bool(result.dims)
             yield Grid("averaging", columns, partial(_rows, result))
             if split := _split(result, worst):
@@ -117,7 +117,8 @@ def _split(result: Explanation, row: int) -> str:
         return ""
     if math.isnan(curvature):
         return (
-            "The gap is not split into curvature and dependence: it combines too many parameters."
+            "The gap is not split into curvature and dependence: the expression combines too many "
+            "parameters, or is undefined once they are independent."
         )
     text = (
         f"Of the gap of {significant(together['gap'][row])}, roughly {significant(curvature)} "
