@@ -114,7 +114,7 @@ def priors(
     unit: str | Sequence[str] = (),
     force: bool = False,
     check: bool = False,
-    strict: bool = False,
+    strict: bool | None = None,
     **options: Unpack[Options],
 ) -> "Report[Priors]":
     """Measure what independent priors would lose. With `check`, raise `CheckFailed` on a fail."""
@@ -124,8 +124,8 @@ def priors(
 
     var, positive, unit = ([x] if isinstance(x, str) else x for x in (var, positive, unit))
     path = None if export is None else Path(export)
-    request = PriorsRequest(var, tol, positive, unit, path, force, check, strict)
     with _open(posterior, options, Options) as run:
+        request = PriorsRequest(var, tol, positive, unit, path, force, check, run.strict(strict))
         report = _report(priors(run, pushforward, request), PriorsView)
     if check and not report.found.passed:
         raise CheckFailed(report)

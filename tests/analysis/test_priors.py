@@ -130,3 +130,34 @@ def test_sequential_updates_stay_near_the_posterior_of_all_the_data():
     assert errors[exported][1] == pytest.approx(1, abs=0.15)
     assert errors[recipe][0] > 2 * errors[exported][0]
     assert errors[recipe][1] < 0.5
+
+
+def test_large_values_are_not_discrete_for_having_lost_their_fractions():
+    x, y = normals(2)
+    found = jensen.priors(dataset(n=np.float32(1e8 + 1e6 * x), rate=x + y / 9)).to_dict()
+    assert (found["left_out"], found["verdict"]) == ({}, "fail")
+
+
+def test_copied_chains_are_refused():
+    x, y = np.repeat(normals(2)[:, :1], 4, axis=1)
+    with pytest.raises(jensen.JensenError, match="identical"):
+        jensen.priors(dataset(x=x, y=x**2 + y / 9))
+
+
+def test_stuck_chains_are_unsure_and_the_config_can_make_that_fail():
+    x, y = normals(2) + 6 * (np.arange(4) % 2)[:, None]
+    found = jensen.priors(dataset(x=x, y=y), check=True).to_dict()
+    assert found["pairs"][0]["verdict"] == "unsure"
+    Path("jensen.toml").write_text("strict = true")
+    with pytest.raises(jensen.CheckFailed):
+        jensen.priors(dataset(x=x, y=y), check=True)
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+def test_the_export_scales_with_the_draws(scale):
+    x, y = normals(2)
+    plain, scaled = (
+        jensen.priors(dataset(x=k * x, y=x + y), export=f"{k}.json").found.exported
+        for k in (1, scale)
+    )
+    assert scaled.gain == pytest.approx(plain.gain)

@@ -48,8 +48,7 @@ def compare(run: Run, formulas: Formulas, *, gate: bool, strict: bool | None) ->
                 "check the formula that it is plugged into, or test deployed values with --at.",
             )
     results = comparer.answer(questions, ess=_wants_ess(run))
-    strict = bool(run.setting("strict")) if strict is None else strict
-    return Comparisons(run.source(), results, gate, strict)
+    return Comparisons(run.source(), results, gate, run.strict(strict))
 
 
 class Comparer:

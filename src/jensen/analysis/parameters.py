@@ -42,7 +42,7 @@ def read_parameters(run: Run, texts: Sequence[str]) -> Parameters:
         mask = masks.get(variable, np.ones(variable.shape, bool))
         skipped = {}
         for at, row in _rows(source, mask):
-            if np.ptp(row) == 0 or (row == np.floor(row)).all():
+            if np.ptp(row) == 0 or _is_discrete(row):
                 skipped[at] = "constant" if np.ptp(row) == 0 else "discrete"
             elif len(found) < most:
                 found[variable, at] = row.astype(float)
@@ -57,8 +57,24 @@ def read_parameters(run: Run, texts: Sequence[str]) -> Parameters:
             left_out |= {_name(variable, at): kind for at, kind in skipped.items()}
     if not found:
         raise JensenError(f"there is no continuous parameter among {listing(left_out)}")
-    names = [_name(*place) for place in found]
-    return Parameters(names, list(found), np.array(list(found.values())), left_out)
+    names, draws = [_name(*place) for place in found], np.array(list(found.values()))
+    _refuse_copied_chains(np.split(draws, run.blocks.chains, axis=1))
+    return Parameters(names, list(found), draws, left_out)
+
+
+def _is_discrete(draws: Array) -> bool:
+    """Six digits in a CSV, or float32, make whole numbers of any large ones."""
+    whole = (draws == np.floor(draws)).all()
+    return bool(whole and (np.abs(draws).max() < 1e5 or len(np.unique(draws)) < 30))
+
+
+def _refuse_copied_chains(chains: Sequence[Array]) -> None:
+    """Dependence is measured against other chains, and a copy would hide all of it."""
+    if len({chain.tobytes() for chain in chains}) < len(chains):
+        raise JensenError(
+            "some chains are identical, as when they share a seed",
+            "leave the copies out with --chains.",
+        )
 
 
 def _rows(source: Input, mask: Array) -> Iterator[tuple[int, Array]]:

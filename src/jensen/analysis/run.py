@@ -79,6 +79,9 @@ class Run:
         layers = (x for x in self._layers(wanted) if not x.keys().isdisjoint(tolerance.KEYS))
         return tolerance.Tolerance.parse(next(layers, {}))
 
+    def strict(self, given: bool | None) -> bool:
+        return bool(self.setting("strict")) if given is None else given
+
     def note(self, text: str) -> None:
         self.compiler.notes[text] = None
 

@@ -11,6 +11,7 @@ from jensen.stats.verdict import Verdict
 BINS = 8
 PAIR_MARGIN = 4  # times the information that chance gives
 JOINT_MARGIN = 6  # standard deviations of what chance gives
+BLIND_ABOVE = 0.7  # where chance gives this much, as with stuck chains, it can hide any dependence
 _ROTATIONS = 30
 _DRAWS_AT_A_TIME = 4096
 
@@ -60,6 +61,8 @@ class Ranked:
         null = np.mean(chance, axis=0)
         dependence = as_correlation(observed - null)
         verdict = _verdict(dependence > tolerance, observed > PAIR_MARGIN * null)
+        blind = (as_correlation(null) > BLIND_ABOVE) & (as_correlation(observed) > tolerance)
+        verdict = np.maximum(verdict, Verdict.UNSURE * blind)
         correlation = _correlation(standardised(self._draws))[first, second]
         order = np.lexsort((-np.abs(correlation), -dependence))
         return Pairs(*(x[order] for x in (first, second, dependence, correlation, verdict)))

@@ -107,7 +107,10 @@ def _recipe_score(train: Array, test: Array) -> float:
 def _fit(points: Array, components: int, shrinkage: float) -> Mixture:
     """Expectation-maximisation on standardised points, from a seeded start."""
     centre = points.mean(axis=1)
-    scale = np.where(np.ptp(points, axis=1) > 0, points.std(axis=1), 1)
+    span = np.ptp(points, axis=1, keepdims=True)
+    span[span == 0] = 1
+    scale = span[:, 0] * (points / span).std(axis=1)  # the squares of 1e-200 would vanish
+    scale[scale == 0] = 1
     standard = (points - centre[:, None]) / scale[:, None]
     shares, previous = _clusters(standard, components), -math.inf
     overall = np.atleast_2d(np.cov(standard)) + 1e-9 * np.eye(len(standard))

@@ -185,13 +185,15 @@ class PriorsView(View):
         what, amount = "the whole set", found.joint.dependence
         if pairs.verdict[worst] == found.verdict:
             what, amount = self._pair(worst), pairs.dependence[worst]
-        verb = "lose" if found.verdict == Verdict.FAIL else "may lose"
-        remedy = "--export writes a joint prior that keeps the dependence"
         if found.verdict == Verdict.UNSURE:
-            remedy = "longer chains would settle it"
+            return (
+                f"The chains are too short, or mix too poorly, to tell the dependence in {what} "
+                "from chance. Look at their traces, and run them longer."
+            )
         return (
-            f"Independent priors {verb} a dependence of {amount:.2f} in {what} (limit "
-            f"{found.request.tol:g}). {refit}; failing that, {remedy}."
+            f"Independent priors lose a dependence of {amount:.2f} in {what} (limit "
+            f"{found.request.tol:g}). {refit}; failing that, --export writes a joint prior that "
+            "keeps the dependence."
         )
 
 
