@@ -13,7 +13,7 @@ import pytest
 
 import jensen
 from engine.processes import start_waiting, until, waiting_workers
-from support import ABC
+from support import ABC, JENSEN
 
 GRID = {"t": "linspace(0, 1, 9000)"}
 
@@ -61,7 +61,8 @@ def test_a_killed_run_takes_its_workers_along_and_keeps_the_old_output():
     assert Path("out.nc").read_text() == "earlier"
 
 
-def test_spawned_workers_give_the_same_numbers():
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_worker_processes_give_the_same_numbers(method):
     Path("own.py").write_text(
         "import multiprocessing, pathlib\n"
         "def double(x):\n"
@@ -70,7 +71,7 @@ def test_spawned_workers_give_the_same_numbers():
     )
     script = (
         "import multiprocessing; from jensen.cli.main import main; "
-        "multiprocessing.set_start_method('spawn'); main()"
+        f"multiprocessing.set_start_method({method!r}); main()"
     )
     arguments = ["-e", "Phi(double(a[0]) * t)", "--set", f"t={GRID['t']}", "--python", "own.py"]
     done = subprocess.run(
@@ -78,14 +79,14 @@ def test_spawned_workers_give_the_same_numbers():
         capture_output=True,
         check=True,
     )
-    assert Path("SpawnProcess").exists()
+    assert Path(f"{method.title()}Process").exists()
     after = [x["after"] for x in json.loads(done.stdout)["results"][0]["elements"]]
     expected = jensen.compare(ABC, "Phi(2 * a[0] * t)", set=GRID, jobs=1).to_dataset().after
     assert after == pytest.approx(expected.values)
 
 
-def test_threads_serve_where_a_fork_is_not_safe(monkeypatch):
-    monkeypatch.setattr("jensen.engine.workers._can_fork", lambda: False)
+def test_the_python_api_does_not_fork_its_host(monkeypatch):
+    monkeypatch.delattr(os, "fork")
     serial, threaded = (
         jensen.compare(ABC, "exp(a[0] * t)", set=GRID, jobs=jobs).to_dataset() for jobs in (1, 2)
     )
@@ -93,5 +94,7 @@ def test_threads_serve_where_a_fork_is_not_safe(monkeypatch):
 
 
 def test_an_error_in_a_worker_keeps_its_message():
-    with pytest.raises(jensen.JensenError, match="averaging made it fractional"):
-        jensen.compare(ABC, "t * b[1 * (a[0] > 2)] * c[floor(a[0] > 2) / 2]", set=GRID, jobs=2)
+    arguments = ["-e", "t * b[(a[0] > 2) / 2]", "--set", f"t={GRID['t']}", "-j2"]
+    done = subprocess.run([*JENSEN, "check", ABC, *arguments], capture_output=True, text=True)
+    assert done.returncode == 2
+    assert done.stderr.startswith("error: an index is 0.5")

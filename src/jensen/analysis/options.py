@@ -13,7 +13,7 @@ class Options(TypedDict, total=False):
     """What every command that reads draws takes. None means that an option is not given.
 
     `config` may be False, for none. `progress` is told how many tiles are done, out of how many.
-    `spawn` lets workers be new interpreters where they cannot be forked, instead of threads; the
+    `processes` makes the workers processes, as on the command line, instead of threads; the
     calling script must then guard its entry point with `if __name__ == "__main__"`.
     """
 
@@ -26,7 +26,7 @@ class Options(TypedDict, total=False):
     config: PathLike | Literal[False] | None
     jobs: int | None
     scheduler: str | None
-    spawn: bool
+    processes: bool
     progress: Callable[[int, int], None] | None
 
 

@@ -57,7 +57,7 @@ class Run:
         self.options, self.resources = options, resources
         self.config = find_config(options.get("config"))
         workers = Workers(
-            options.get("jobs"), options.get("scheduler"), options.get("spawn", False)
+            options.get("jobs"), options.get("scheduler"), options.get("processes", False)
         )
         self.engine = Engine(resources, workers, options.get("progress"))
         self._sources = sources_of(posterior, self.config)

@@ -74,7 +74,7 @@ def _call(command: str, given: dict[str, Any], *, force: bool) -> tuple["Report[
         keywords["force"] = force
     with terminal.progress_bar() as progress, redirect_stdout(sys.stderr):
         if "options" in takes:
-            keywords |= {"progress": progress, "spawn": True}
+            keywords |= {"progress": progress, "processes": True}
         try:
             return function(**keywords), 0
         except jensen.CheckFailed as failure:

@@ -25,7 +25,7 @@ Submit: TypeAlias = Callable[[Window], Pending]
 
 MEMORY_FOR_WORKERS = 400 * 2**20
 MEMORY_A_WORKER = 50 * 2**20
-WORK_WORTH_FORKING = 20_000_000
+WORK_WORTH_SHARING = 20_000_000
 WORK_WORTH_SPAWNING = 500_000_000
 
 _task: Task
@@ -33,11 +33,11 @@ _task: Task
 
 @dataclass(frozen=True)
 class Workers:
-    """`spawn` allows starting new interpreters, which import the main module again."""
+    """Without `processes` they are threads, as a fork can deadlock a program that has its own."""
 
     jobs: int | None = None
     scheduler: str | None = None
-    spawn: bool = False
+    processes: bool = False
 
     def __post_init__(self) -> None:
         if self.jobs is not None and not 1 <= self.jobs <= 1024:
@@ -54,12 +54,11 @@ class Workers:
             from jensen.engine.cluster import cluster
 
             pool = cluster(self.scheduler, task)
-        elif count == 1 or (work < WORK_WORTH_FORKING and not self.jobs):
+        elif count == 1 or (work < WORK_WORTH_SHARING and not self.jobs):
             yield from map(task, tiles)
             return
         else:
-            worth_spawning = self.spawn and (work > WORK_WORTH_SPAWNING or self.jobs is not None)
-            method = "fork" if _can_fork() else "spawn" if worth_spawning else None
+            method = self._start_method(work)
             pool = _processes(task, count, method) if method else _threads(task, count)
         with pool as (submit, ahead):  # how to start a tile, and how many to keep under way
             pending = deque(map(submit, tiles[:ahead]))
@@ -68,6 +67,13 @@ class Workers:
                 yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
+
+    def _start_method(self, work: int) -> str | None:
+        if not self.processes:
+            return None
+        if _can_fork():
+            return "fork"
+        return "spawn" if work > WORK_WORTH_SPAWNING or self.jobs else None
 
 
 def _cores() -> int:

@@ -1,6 +1,7 @@
 """What ArviZ computes for us, asked for in a way that both of its generations understand."""
 
 import warnings
+from functools import cache
 from types import ModuleType
 from typing import Any
 
@@ -13,6 +14,7 @@ from jensen.stats.summaries import Quantile, Summary
 CONVERGENCE = ("r_hat", "ess_bulk", "ess_tail")
 
 
+@cache
 def load_arviz() -> ModuleType:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
