@@ -1,5 +1,6 @@
 import arviz as az
 import numpy as np
+import pandas as pd
 import pytest
 import xarray as xr
 
@@ -56,3 +57,8 @@ def test_the_callers_draws_and_settings_are_left_alone(capsys, recwarn):
     xr.testing.assert_identical(posterior, read_group(ABC))
     assert np.geterr() == settings
     assert (*capsys.readouterr(), recwarn.list) == ("", "", [])
+
+
+def test_a_labelled_series_is_not_used_by_position():
+    with pytest.raises(jensen.JensenError, match="labels would be lost"):
+        jensen.compare(ABC, "w @ a", set={"w": pd.Series({"distance": 1, "shot": 0})})

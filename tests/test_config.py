@@ -193,3 +193,9 @@ def test_it_never_loads_python(refusal, text):
     write("jensen.toml", BASE + text)
     assert "a config never loads Python" in refusal("compare")
     assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize("line", ["tol = 0.01", "rel-tol = 0.01", "strict = true"])
+def test_a_setting_that_slipped_into_the_constants_is_refused(refusal, line):
+    Path("jensen.toml").write_text(f"[expressions]\ne = 'exp(a)'\n[set]\n{line}")
+    assert "above the first table" in refusal("check", ABC)

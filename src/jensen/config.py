@@ -36,6 +36,7 @@ _TOP_KEYS = {
 }
 _PATH_KEYS = ("posterior", "data", "at")
 _SLASHES = "write paths with /, or in 'single quotes'."
+_MISPLACED = "a setting goes above the first table."
 _KINDS = {
     str: "text in quotes",
     float: "a number",
@@ -94,6 +95,11 @@ def load(path: Path) -> Config:
     )
     if both := set(constants) & set(expressions):
         raise JensenError(f"{path} defines {listing(sorted(both))} in [set] and in [expressions]")
+    words = {
+        w for x in (*functions.values(), *expressions.values()) for w in re.split(r"\W", x.text)
+    }
+    for key in constants.keys() & {*_GATE_KEYS, "strict", "draws", "chains"} - words:
+        raise JensenError(f"{path}: no expression uses {key} in [set]", _MISPLACED)
     return Config(path, settings, constants, functions, expressions)
 
 
@@ -160,7 +166,7 @@ def _entry(name: str, value: Any, section: str, path: Path, text: str) -> Entry:
     if not isinstance(value, str):
         raise JensenError(
             f"{path}: {name} in [{section}] must be an expression in quotes",
-            "a setting goes above the first table." if name in _TOP_KEYS else "",
+            _MISPLACED if name in _TOP_KEYS else "",
         )
     return Entry(value, line=line)
 

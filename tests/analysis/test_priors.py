@@ -85,7 +85,14 @@ def test_supports_are_declared_checked_and_suggested():
 def test_a_linear_constraint_has_no_density_to_export():
     x, y = normals(2)
     with pytest.raises(jensen.JensenError, match="linear constraint"):
-        jensen.priors(dataset(x=x, y=y, z=-x - y), export="prior.json")
+        jensen.priors(dataset(x=x, y=y, z=-x - y), var=["x", "y", "z"], export="prior.json")
+    simplex = dataset(w=(["k"], np.random.default_rng(0).dirichlet([2, 3, 4], (4, 500))))
+    with pytest.raises(jensen.JensenError, match="linear constraint"):
+        jensen.priors(simplex, unit="w", export="prior.json")
+
+
+def test_deterministics_are_not_exported_unasked(refusal):
+    assert "take no prior: theta" in refusal("priors", *SCHOOLS, "--export", "prior.json")
 
 
 def test_sequential_updates_stay_near_the_posterior_of_all_the_data():

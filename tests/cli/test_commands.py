@@ -48,6 +48,7 @@ def test_exit_codes(cli, arguments, code):
         (("check", *FAILS, "--plot", "plot.gif"), "cannot plot"),
         (("check", *FAILS, "-e", "x = exp(a)", "-e", "x = exp(b)"), "two expressions"),
         (("push", *FAILS), "--output"),
+        (("check", ABC, "-e", "b <- exp(a)"), "R's assignment"),
     ],
 )
 def test_bad_usage_is_refused_by_name(refusal, arguments, cause):

@@ -130,9 +130,10 @@ class Definitions:
 
 def _literal(name: str, value: Any) -> syntax.Program:
     array = np.asarray(value)
-    if array.dtype.kind not in "fiubUM" or not array.size or hasattr(value, "dims"):
+    text_index = hasattr(value, "iloc") and value.index.dtype.kind not in "iu"
+    if array.dtype.kind not in "fiubUM" or not array.size or hasattr(value, "dims") or text_index:
         raise JensenError(
             f"{name} must be set to an expression, a number or an array",
-            "pass labelled arrays as `data`.",
+            "its labels would be lost. Pass it in `data`, as a DataArray.",
         )
     return syntax.Program((), syntax.Literal(Span(name, 0, len(name)), array), None)

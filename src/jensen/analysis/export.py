@@ -8,6 +8,7 @@ import numpy as np
 
 from jensen.analysis.parameters import Parameters
 from jensen.analysis.run import Run
+from jensen.arrays import Array
 from jensen.errors import JensenError, listing
 from jensen.files.output import replacing
 from jensen.stats.dependence import standardised
@@ -20,7 +21,8 @@ _MASS_WORTH_A_NOTE = 0.001
 def export_prior(
     run: Run, parameters: Parameters, supports: Sequence[Support], path: Path, *, force: bool
 ) -> JointPrior:
-    _refuse_constraint(parameters, supports)
+    for draws in (parameters.draws, unconstrain(parameters.draws, supports)[0]):
+        _refuse_constraint(parameters.names, draws)
     prior = fit_prior(parameters.draws, supports)
     mixture = prior.mixture
     document = {
@@ -43,13 +45,13 @@ def export_prior(
     return prior
 
 
-def _refuse_constraint(parameters: Parameters, supports: Sequence[Support]) -> None:
-    standard = standardised(unconstrain(parameters.draws, supports)[0])
+def _refuse_constraint(names: Sequence[str], draws: Array) -> None:
+    standard = standardised(draws)
     values, vectors = np.linalg.eigh(standard @ standard.T / standard.shape[1])
     if values[0] < 1e-9:
         bound = np.abs(vectors[:, 0]) > 1e-3
         raise JensenError(
-            f"{listing(np.array(parameters.names)[bound])} are tied by a linear constraint, "
+            f"{listing(np.array(names)[bound])} are tied by a linear constraint, "
             "so they have no joint density",
             "export only the free parameters, with --var.",
         )

@@ -73,6 +73,11 @@ def priors(run: Run, formulas: Formulas, request: PriorsRequest) -> Priors:
     ranked = Ranked(parameters.draws)
     recipes = [Recipe.fit(row) for row in parameters.draws]
     deterministic = _deterministic(parameters, ranked)
+    if request.export and deterministic and not request.var:
+        raise JensenError(
+            f"deterministic variables take no prior: {listing(deterministic)}",
+            "name the parameters to export with --var.",
+        )
     results = _quantities(run, formulas) if formulas else []
     pairs, joint = ranked.pairs(request.tol), ranked.joint(request.tol)
     exported = None

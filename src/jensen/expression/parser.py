@@ -1,6 +1,7 @@
 """Tokens → tree, by precedence climbing. The text is never run as Python."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
@@ -28,6 +29,9 @@ _REMEDIES = {
     "if": "write a choice as where(condition, a, b).",
     "for": "there are no loops: operations apply to every element.",
     "//": "write floor(a / b).",
+    ",": "write a list in brackets, [1, 2, 3], or repeat the option.",
+    "*": "* is elementwise already, and the matrix product is @.",
+    **dict.fromkeys("&|", "write a single & or |."),
     "=": "compare with ==, and end a binding with a semicolon.",
     "not": "put the negation in parentheses: x * (not y).",
     "~": "put the negation in parentheses: x * (~y).",
@@ -62,6 +66,7 @@ class _Parser:
         statements: list[tuple[str | None, Tree]] = []
         while self.next.kind != "end":
             if not self.accept(";"):
+                self.refuse_arrow()
                 statements.append(self.named())
                 if self.next.kind not in (";", "end"):
                     raise self.unexpected()
@@ -78,6 +83,17 @@ class _Parser:
         if earlier and str(result.span)[0] in "+-":
             self.refuse_continuation(str(earlier[-1][0]), result)
         return Program(tuple((str(binding), tree) for binding, tree in earlier), result, name)
+
+    def refuse_arrow(self) -> None:
+        """R's `p <- f(x)` would be the test p < -f(x), which has no gap and so would pass."""
+        name = self.next.span
+        arrow = re.compile(r"\s*(<-)(?![\d.])").match(name.text, name.stop)
+        if arrow and self.next.kind == "name":
+            raise JensenError(
+                "syntax error: <- is R's assignment",
+                "bind a name with =, or write < - to compare.",
+                Span(name.text, *arrow.span(1)),
+            )
 
     def refuse_continuation(self, binding: str, result: Tree) -> None:
         """A last line such as `+ b * x` would be the whole result, and the line above be lost."""
