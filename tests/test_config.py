@@ -7,7 +7,7 @@ import pytest
 import jensen
 from files.samples import X, column, frame, posterior, write
 from jensen import config
-from support import save
+from support import ABC, save
 
 BASE = 'posterior = "fit.nc"\n'
 INVERSE = '[expressions]\ninverse = "1 / x"\n'

@@ -48,6 +48,11 @@ def test_exit_codes(cli, arguments, code):
         (("check", *FAILS, "--plot", "plot.gif"), "cannot plot"),
         (("check", *FAILS, "-e", "x = exp(a)", "-e", "x = exp(b)"), "two expressions"),
         (("push", *FAILS), "--output"),
+        (("check", ABC, "exp(a)"), "goes after -e"),
+        (("check", "jensen.toml"), "--config"),
+        (("check", ABC, "-e", "plogis(a)"), "write expit(x)"),
+        (("check", ABC, "-e", "exp(a[shot])"), "a label goes in quotes"),
+        (("check", *FAILS, "--set", "t=1,2"), "in brackets"),
         (("check", ABC, "-e", "b <- exp(a)"), "R's assignment"),
     ],
 )

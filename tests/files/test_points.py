@@ -120,6 +120,8 @@ def test_draws_are_not_a_point(refusal):
     assert "does not fit the shape" in refusal("compare", "fit.nc", "-e", RATIO, "--at", "fit.nc")
 
 
-def test_a_series_such_as_a_column_of_arvizs_summary():
-    values = pd.Series({"x": 2.0, "y": 9.0})
+@pytest.mark.parametrize(
+    "values", [pd.Series({"x": 2.0}), pd.DataFrame({"sd": 1, "mean": 2.0}, ["x"])]
+)
+def test_arvizs_summary_or_a_column_of_it(values):
     assert jensen.compare(posterior(), "x * x", at=values).to_dataset().before == 4

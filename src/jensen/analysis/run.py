@@ -49,6 +49,9 @@ def sources_of(posterior: Any, config: configs.Config) -> list[Any]:
             "no posterior is given",
             "name a file, or set `posterior` in jensen.toml. `jensen demo` makes an example.",
         )
+    for source in sources:
+        if isinstance(source, str | os.PathLike) and Path(source).suffix == ".toml":
+            raise JensenError(f"{source} is a config, not a posterior", "pass it with --config.")
     return sources
 
 

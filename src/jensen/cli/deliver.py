@@ -40,8 +40,8 @@ def deliver(command: str, **options: Any) -> int:
     _show(report, output, _DEMO_ROWS if command == "demo" else None)
     if command == "demo":
         terminal.tell(
-            f"wrote the example to {given['folder']}. In there, try `jensen check` "
-            "or `jensen explain -e quotient_a`."
+            f"the formulas are in {given['folder'] / 'jensen.toml'}. In that folder, try "
+            "`jensen check` or `jensen explain -e quotient_a`."
         )
     return code
 

@@ -15,7 +15,7 @@ from jensen.errors import JensenError, Span, counted, listing, suggestion
 from jensen.expression import syntax
 from jensen.expression.dimensions import INLINE
 from jensen.expression.elementwise import binary, unary
-from jensen.expression.functions import FUNCTIONS
+from jensen.expression.functions import FOREIGN_NAMES, FUNCTIONS
 from jensen.expression.graph import Node, ordered
 from jensen.expression.grids import MAX_POINTS, bound
 from jensen.expression.indexing import only_selects, subscript
@@ -129,6 +129,7 @@ class Compiler:
                 return FUNCTIONS["slice"].call(ends, {}, self._note, method=False)
             case syntax.Subscript(target=target, keys=keys):
                 x = self._value(target, local)
+                self._refuse_bare_labels(x, keys, local)
                 given = [
                     ... if isinstance(k, syntax.Rest) else self._argument(k, local) for k in keys
                 ]
@@ -188,7 +189,8 @@ class Compiler:
             f"values have no attributes, so .{name} means nothing",
             f"write {quote_name(dotted)} for the variable of that name."
             if dotted in self.scope.names()
-            else "a dot can only call a function, x.sum(), or pick a group, observed_data.y.",
+            else "leave out prefixes like pm.math. A dot can only call a function, x.sum(), or "
+            "pick a group, observed_data.y.",
         )
 
     def _chain(self, tree: syntax.Chain, local: Local) -> Value:
@@ -210,6 +212,7 @@ class Compiler:
         own = None if prefixed and name in FUNCTIONS else self.scope.functions.get(name)
         if own is None and name not in FUNCTIONS:
             hint = suggestion(name, [*self.scope.functions, *FUNCTIONS])
+            hint = f"write {FOREIGN_NAMES[name]}. " if name in FOREIGN_NAMES else hint
             remedy = f"{hint}`jensen functions` lists them."
             if str(tree.span) in self.scope.names():
                 remedy = f"write {quote_name(str(tree.span))} for the variable of that name."
@@ -235,6 +238,15 @@ class Compiler:
             return self.value(definition.program, local)
         finally:
             del self._expanding[definition]
+
+    def _refuse_bare_labels(self, x: Value, keys: Sequence[Tree], local: Local) -> None:
+        """Reports print alpha[Leeds], so people type it."""
+        for key in keys:
+            if isinstance(key, syntax.Name) and key.name not in local:
+                is_label = any(dim.textual and key.name in dim.labels for dim in x.dims)
+                if is_label and self.scope.look_up(key.name) is None:
+                    remedy = f"a label goes in quotes: {key.name!r}."
+                    raise JensenError(f"unknown name {key.name!r}", remedy, key.span)
 
     def _refuse_half_replaced(self, value: Value) -> None:
         names = {dim.name for dim in value.dims}

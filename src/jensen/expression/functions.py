@@ -149,6 +149,24 @@ FAMILIES: dict[str, list[Function]] = {
     ],
 }
 
+# What R, Stan and NumPy call them. The nearest spelling could be the inverse function.
+FOREIGN_NAMES = {
+    "plogis": "expit(x)",
+    "qlogis": "logit(x)",
+    "pnorm": "Phi(x)",
+    "qnorm": "probit(x)",
+    "inv_Phi": "probit(x)",
+    "ifelse": "where(cond, x, y)",
+    "pmin": "minimum(x, y)",
+    "pmax": "maximum(x, y)",
+    "sd": "std(x, ddof=1)",
+    "pow": "x ** y",
+    "power": "x ** y",
+    "dot": "x @ y",
+    "c": "a list as [x, y]",
+    "array": "a list as [x, y]",
+}
+
 FUNCTIONS = {
     name: function
     for family in FAMILIES.values()

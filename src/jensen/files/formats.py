@@ -93,7 +93,9 @@ def identify(source: str | os.PathLike[str], resources: ExitStack) -> File:
         return File(path, name, _kind(path, name))
     except FileNotFoundError:
         others = os.listdir(path.parent) if path.parent.is_dir() else []
-        raise JensenError(f"{name}: no such file", suggestion(path.name, others).strip()) from None
+        formula = "an expression goes after -e." if "(" in name else ""
+        hint = suggestion(path.name, others).strip() or formula
+        raise JensenError(f"{name}: no such file", hint) from None
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise damaged(name, error) from None
     except OSError as error:

@@ -143,7 +143,7 @@ def _chain_numbers(which: str | Sequence[int] | None, count: int) -> Sequence[in
 def _parse_slice(given: str | slice | None, option: str) -> slice:
     if isinstance(given, slice):
         given = ":".join("" if x is None else str(x) for x in (given.start, given.stop, given.step))
-    match = re.fullmatch(r"(-?\d+)?:(-?\d+)?(?::([1-9]\d*)?)?", (given or ":").replace(" ", ""))
+    match = re.fullmatch(r"(-?\d+)?:(-?\d+)?(?::([1-9]\d*)?)?", str(given or ":").replace(" ", ""))
     if match is None:
         raise JensenError(
             f"{option} {given} is not a range",

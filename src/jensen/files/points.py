@@ -109,6 +109,8 @@ def _load(source: Any, summary: str, resources: ExitStack) -> list[tuple[str, An
         if file.kind == "text":
             return _from_table(Table(file.path, file.name), summary)
         return _from_store(open_file(file, resources))
+    if summary in getattr(source, "columns", ()):  # ArviZ's summary
+        source = source[summary]
     if hasattr(source, "data_vars") or not hasattr(source, "items"):
         return _from_store(open_store(source, resources))
     return [

@@ -36,8 +36,8 @@ class Posterior:
         self._siblings: dict[str, Catalog | None] = {}
         self.group = self._paths[0] or "posterior"
         self.in_csv = self._groups[0].in_csv
-        self.chains = self._chains(self._groups)
         self._refuse_other_models()
+        self.chains = self._chains(self._groups)
         self.variables = catalog.variables(self._groups, lambda: self.chains)
 
     @property

@@ -70,7 +70,7 @@ def _sentence(result: Comparison, row: int, reason: Reason, source: Source) -> s
         case Reason.FEW_DRAWS:
             needed = result.summary.draws_needed
             return f"too few draws lie beyond this quantile; run {needed:,} in all."
-    return f"the gap is {_amount(result, number)}, too close to call; {_more_draws(number, draws)}"
+    return f"the gap is {_amount(result, number)}, too noisy to call; {_more_draws(number, draws)}"
 
 
 def _amount(result: Comparison, number: dict[str, float]) -> str:

@@ -81,10 +81,11 @@ class ComparisonView(View):
         results = self.found.results
         counts = Counter("allowed" if r.allowed and r.verdict else str(r.verdict) for r in results)
         allowed = f", {counts['allowed']} allowed" if counts["allowed"] else ""
+        lenient = " (--strict fails on unsure)" * (self.found.passed and counts["unsure"] > 0)
         outcome = "passed" if self.found.passed else "failed"
         return (
             f"check {outcome}: {counts['ok']} passed, {counts['fail']} failed, {counts['unsure']} "
-            f"unsure{allowed}"
+            f"unsure{allowed}{lenient}"
         )
 
     def document(self) -> dict[str, Any]:
