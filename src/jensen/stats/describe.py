@@ -32,7 +32,7 @@ class Description:
         estimates = [
             mean,
             self._sd(draws, mean[0], ordered[..., -1] - ordered[..., 0]),
-            *(quantile.deviations(draws, ordered) for quantile in self.quantiles),
+            *(quantile.from_sorted(draws, ordered) for quantile in self.quantiles),
         ]
         parts = [part for value, moves in estimates for part in (value[..., None], moves)]
         return np.concatenate([hdi(ordered, self.mass), *parts], axis=-1)

@@ -11,6 +11,7 @@ import numpy as np
 from jensen.arrays import Array
 from jensen.errors import JensenError
 from jensen.stats.blocks import Blocks
+from jensen.stats.order import quantiles, sort_near
 
 DRAWS_BEYOND_QUANTILE = 20
 HEAVY_SHARE = 0.2
@@ -140,9 +141,15 @@ class Quantile(Summary):
     def plain(self, values: Array) -> Array:
         return quantiles(np.sort(values, axis=-1), np.array([self.p]))[..., 0]
 
-    def deviations(self, draws: Array, ordered: Array | None = None) -> tuple[Array, Array]:
-        if ordered is None:
-            ordered = np.sort(draws, axis=-1)
+    def deviations(self, draws: Array) -> tuple[Array, Array]:
+        estimate, deviations = self.from_sorted(draws, sort_near(draws, self.p))
+        if (missed := np.isnan(deviations).any(axis=-1)).any():  # slow chains leave the band
+            rest = draws[missed]
+            estimate[missed], deviations[missed] = self.from_sorted(rest, np.sort(rest))
+        return estimate, deviations
+
+    def from_sorted(self, draws: Array, ordered: Array) -> tuple[Array, Array]:
+        """The estimate and its deviations, where the draws have been sorted already."""
         estimate = quantiles(ordered, np.array([self.p]))
         shares = self._shares_below(draws, ordered, estimate)
         moves = (shares.mean(axis=-1, keepdims=True) - shares) / math.sqrt(self.blocks.count - 1)
@@ -159,7 +166,7 @@ class Quantile(Summary):
 
     def digest(self, draws: Array) -> Digest:
         ordered = np.sort(draws, axis=-1)
-        estimate, deviations = self.deviations(draws, ordered)
+        estimate, deviations = self.from_sorted(draws, ordered)
         quartiles = quantiles(ordered, np.array([0.25, 0.75]))
         spread = (quartiles[..., 1] - quartiles[..., 0]) / NORMAL_IQR
         if not spread.all():
@@ -191,25 +198,6 @@ def parse_summary(text: str, blocks: Blocks) -> Summary:
     raise JensenError(
         f"unknown summary {text!r}", "use mean, median, or a quantile between 0 and 1 like q0.9."
     )
-
-
-def quantiles(ordered: Array, p: Array) -> Array:
-    """NumPy's linear quantiles of sorted rows (…, n), at p of shape (k) or (…, k).
-
-    A row with a NaN gives NaN. An infinite value matters only where it is a neighbour.
-    """
-    size = ordered.shape[-1]
-    position = p * (size - 1)
-    below = position.astype(np.intp)
-    weight = position - below
-    rows = np.arange(0, ordered.size, size).reshape(*ordered.shape[:-1], 1)
-    flat = ordered.reshape(-1)
-    low, high = flat[rows + below], flat[rows + below + (weight > 0)]
-    result: Array = low + weight * (high - low)
-    if not np.isfinite(result).all():
-        result = np.where(low == high, low, np.where(np.isfinite(result), result, low + high))
-    result[np.isnan(ordered[..., -1])] = np.nan
-    return result
 
 
 def _mean(values: Array) -> Array:
