@@ -9,6 +9,7 @@ from jensen.expression.steps import Step, Steps, grow, uncut_axes
 # All in values of 8 bytes.
 TILE_VALUES = 4_000_000  # what a tile holds, if it has the choice
 MAX_TILE_VALUES = 13_000_000  # what it may hold in order to follow a file's chunks
+SHORTEST_READ = 100  # of one draw's elements; for fewer, the system calls cost more than the bytes
 SUMMARY_VALUES = 100_000  # one summary's replicates, which should stay in the cache
 TILE_WORK = 16_000_000  # one operation's results, so that work divides among the workers
 WHOLE_VALUES = 1_000_000  # what an operation may need whole
@@ -17,9 +18,11 @@ WHOLE_VALUES = 1_000_000  # what an operation may need whole
 def tile_shape(steps: Steps) -> list[int]:
     """The largest tile within the limits that is a whole number of the files' chunks."""
     held = [s for s in steps.all if s.node.source or s.node.condenses or s in steps.roots]
+    draws = max((s.node.width for s in steps.leaves if s.follows[-1] is None), default=0)
+    room = min(max(TILE_VALUES, SHORTEST_READ * draws), MAX_TILE_VALUES)
 
     def fits(shape: Sequence[int], axis: int) -> bool:
-        return sum(s.size(shape) for s in held if axis in s.axes) <= TILE_VALUES and all(
+        return sum(s.size(shape) for s in held if axis in s.axes) <= room and all(
             s.work(shape) <= TILE_WORK and (not s.node.condenses or s.size(shape) <= SUMMARY_VALUES)
             for s in steps.all
             if axis in s.axes
