@@ -35,6 +35,7 @@ TEXTS = {
     "R": '"","variable","mean"\n'
     + "".join(f'"{n}",{r}\n' for n, r in enumerate(ROWS.splitlines())),
     "names last": "sd,mean,\n1,2.5,x\n1,1,v[north]\n1,20,v[St Louis]\n1,-300,v[Zürich]\n",
+    "long": "K,variable,value\n,x,2.5\nZürich,v,-300\nnorth,v,1\nSt Louis,v,20\n",
     "one row": "model,x,v[north],v[St Louis],v[Zürich]\nlive,2.5,1,20,-300\n",
 }
 OTHERS = {
@@ -63,6 +64,17 @@ def test_from_arviz_summary(labels):
     draws = posterior().assign_coords(k=labels)
     az.summary(draws, kind="stats", round_to="none").to_csv("at.csv")
     assert before("at.csv", draws) == pytest.approx(V.mean((0, 1)) / X.mean())
+
+
+def test_from_our_own_summary(cli):
+    m = X[..., None, None] * np.array([[1.0, 2], [3, 4]])
+    draws = dataset(a=(["i", "sd"], m), b=(["sd", "i"], m), c=(["k"], V)).assign_coords(
+        k=["-1 to 0", "a, b", "=c"]
+    )
+    cli("summary", save("fit.nc", draws), "--no-diagnostics", "-o", "at.csv")
+    for name in draws:
+        expected = draws[name].mean(["chain", "draw"]).values.ravel() ** 2
+        assert before("at.csv", draws, f"{name} ** 2") == pytest.approx(expected)
 
 
 def test_a_matrix_is_matched_by_its_dimensions():
@@ -105,6 +117,7 @@ def test_indices_from_0_do_not_fit_a_file_that_counts_from_1(refusal):
         ('{"x": 1,}', "not valid JSON"),
         ('// live\n{\n"x": 1\n}', "is not JSON"),
         ("[1, 2]", "must be a JSON object"),
+        ("name,mean\nx,1\nv,2\n", "does not fit the shape of v"),
         (",sd\n" + ROWS, "headed mean or value"),
         (",mean\n" + ROWS + "x,3\n", "twice"),
         (",mean\n" + ROWS.replace("2.5", "#REF!"), "line 2 of at: mean is '#REF!'"),

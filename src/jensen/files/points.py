@@ -7,9 +7,10 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
-from functools import partial
+from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,22 @@ from jensen.files.dialect import is_number
 from jensen.files.formats import identify, open_file, open_store
 from jensen.files.store import Store
 from jensen.files.table import Table
+
+
+@dataclass(frozen=True)
+class _Row:
+    """A table's number. Columns that are named after its dimensions may say which element it is."""
+
+    number: float
+    at: int
+    labels: Callable[[str], list[str] | None]
+
+    def nested(self, variable: Variable) -> Any:
+        value: Any = self.number
+        for dim in reversed(variable.dims):
+            if column := self.labels(dim.name):
+                value = {column[self.at]: value}
+        return value
 
 
 class Points:
@@ -56,12 +73,15 @@ class Points:
             if name == variable.name:
                 yield from self._unfold(variable, _resolved(value))
             elif name.startswith(f"{variable.name}[") and name.endswith("]"):
-                yield name[len(variable.name) + 1 : -1], _resolved(value)
+                number = value.number if isinstance(value, _Row) else _resolved(value)
+                yield name[len(variable.name) + 1 : -1], number
 
     def _unfold(self, variable: Variable, value: Any) -> Iterator[tuple[str, Any]]:
         """Each number in nested lists and objects, or in a stored variable, with its labels."""
         if isinstance(value, Variable):
             value = self._nested(variable, value)
+        elif isinstance(value, _Row):
+            value = value.nested(variable)
         level: list[tuple[tuple[str, ...], Any]] = [((), value)]
         for dim in variable.dims:
             labels, deeper = label_texts(dim.labels), []
@@ -159,16 +179,21 @@ def _from_table(table: Table, summary: str) -> list[tuple[str, Any]]:
     titles = [title.lower() for title in table.names]
     wanted = [summary, *(["50%"] if summary == "median" else []), "value", "estimate"]
     column = next((titles.index(title) for title in wanted if title in titles), None)
-    order = sorted(range(len(titles)), key=lambda at: titles[at] != "variable")
+    order = sorted(range(len(titles)), key=lambda at: titles[at] not in ("variable", "name"))
     texts = (table.texts(at) for at in order if at != column)
     names = next((cells for cells in texts if any(c and not is_number(c) for c in cells)), None)
 
     def number(at: int) -> float:
         return float(table.numbers(slice(0, 1), [at])[0, 0])
 
+    @cache
+    def labels(dim: str) -> list[str] | None:
+        found = [titles.index(x) for x in (f"coord_{dim}".lower(), dim.lower()) if x in titles]
+        return table.texts(found[0]) if found else None
+
     if column is not None and names is not None:
-        values = table.numbers(slice(0, len(table)), [column])[:, 0]
-        return list(zip(names, values.tolist(), strict=True))
+        values = table.numbers(slice(0, len(table)), [column])[:, 0].tolist()
+        return [(name, _Row(values[at], at, labels)) for at, name in enumerate(names)]
     if len(table) == 1 and (names is None or "mean" not in titles):
         return [(title, partial(number, at)) for at, title in enumerate(table.names)]
     raise JensenError(
@@ -180,5 +205,6 @@ def _from_table(table: Table, summary: str) -> list[tuple[str, Any]]:
 
 def _plain(index: str) -> str:
     """Labels without what differs between the programs that print them."""
-    parts = (re.sub(r"([T ]00:00:00)?(\.0+)?$", "", part.strip()) for part in index.split(","))
+    extras = r"^'(?=[-+=@])|([T ]00:00:00)?(\.0+)?$"
+    parts = (re.sub(extras, "", part.strip()) for part in index.split(","))
     return unicodedata.normalize("NFC", ", ".join(parts))
