@@ -36,6 +36,22 @@ def test_a_worker_that_dies_gives_exit_2_and_no_verdict():
     assert until(lambda: gone(workers))
 
 
+def test_a_worker_that_dies_halfway_through_its_answer_is_no_hang():
+    process = start_waiting("push", "--jobs", "2", "-o", "out.nc")
+    workers = {x: x.memory_info().rss for x in map(psutil.Process, waiting_workers(2))}
+    process.send_signal(signal.SIGSTOP)  # with no one reading, a tile of many MB stays half sent
+    Path("go").touch()
+    for worker, idle in workers.items():
+        until(lambda x=worker, idle=idle: x.memory_info().rss > idle + 2**24)
+        until(lambda x=worker: x.status() == psutil.STATUS_SLEEPING)
+    for worker in workers:
+        worker.kill()
+    process.send_signal(signal.SIGCONT)
+    assert "a worker process died" in process.communicate(timeout=120)[1]
+    assert process.returncode == 2
+    assert not Path("out.nc").exists()
+
+
 @pytest.mark.parametrize(("sent", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
 def test_an_interrupt_stops_the_workers_and_leaves_no_file(sent, code):
     process = start_waiting(
@@ -95,6 +111,7 @@ def test_the_python_api_does_not_fork_its_host(monkeypatch):
 
 def test_an_error_in_a_worker_keeps_its_message():
     arguments = ["-e", "t * b[(a[0] > 2) / 2]", "--set", f"t={GRID['t']}", "-j2"]
-    done = subprocess.run([*JENSEN, "check", ABC, *arguments], capture_output=True, text=True)
+    command = [*JENSEN, "check", ABC, *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert done.returncode == 2
     assert done.stderr.startswith("error: an index is 0.5")

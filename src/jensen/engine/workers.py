@@ -1,7 +1,6 @@
 """Runs a job's tiles here, on local workers or on a Dask cluster, and yields results in order."""
 
 import os
-import signal
 import sys
 import threading
 from collections import deque
@@ -28,8 +27,6 @@ MEMORY_A_WORKER = 50 * 2**20
 WORK_WORTH_SHARING = 20_000_000
 WORK_WORTH_SPAWNING = 500_000_000
 
-_task: Task
-
 
 @dataclass(frozen=True)
 class Workers:
@@ -47,7 +44,7 @@ class Workers:
         self, task: Task, tiles: Sequence[Window], work: int, held: int
     ) -> Generator[Any, None, None]:
         """`work` counts the values to compute, and `held` those that one tile keeps in memory."""
-        _keep_freed_memory()
+        keep_freed_memory()
         affordable = max(MEMORY_FOR_WORKERS // (MEMORY_A_WORKER + 8 * held), 2)
         count = min(self.jobs or min(_cores(), affordable), len(tiles))
         if self.scheduler:
@@ -57,9 +54,12 @@ class Workers:
         elif count == 1 or (work < WORK_WORTH_SHARING and not self.jobs):
             yield from map(task, tiles)
             return
+        elif method := self._start_method(work):
+            from jensen.engine.processes import processes
+
+            pool = processes(task, count, method)
         else:
-            method = self._start_method(work)
-            pool = _processes(task, count, method) if method else _threads(task, count)
+            pool = _threads(task, count)
         with pool as (submit, ahead):  # how to start a tile, and how many to keep under way
             pending = deque(map(submit, tiles[:ahead]))
             for tile in tiles[ahead:]:
@@ -88,7 +88,7 @@ def _can_fork() -> bool:
     return sys.platform == "linux" and chosen in (None, "fork") and threading.active_count() == 1
 
 
-def _keep_freed_memory() -> None:
+def keep_freed_memory() -> None:
     """Once glibc has freed a large block, it stops returning smaller ones to the system.
 
     Otherwise every piece's temporary arrays are paged in anew, which doubles their cost.
@@ -108,50 +108,3 @@ def _threads(task: Task, count: int) -> Iterator[tuple[Submit, int]]:
             yield lambda tile: executor.submit(task, tile), count + 1
     finally:
         executor.shutdown(cancel_futures=True)
-
-
-@contextmanager
-def _processes(task: Task, count: int, method: str) -> Iterator[tuple[Submit, int]]:
-    import multiprocessing
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-
-    others = set(multiprocessing.active_children())
-    executor = ProcessPoolExecutor(count, multiprocessing.get_context(method), _start, (task,))
-    try:
-        yield lambda tile: executor.submit(_run, tile), count + 1
-    except BaseException as error:
-        for worker in set(multiprocessing.active_children()) - others:
-            worker.kill()
-        if isinstance(error, BrokenProcessPool):
-            raise JensenError(
-                "a worker process died, so the run is incomplete",
-                "the system may have run out of memory: try --jobs 1.",
-            ) from None
-        raise
-    finally:
-        executor.shutdown(cancel_futures=True)
-
-
-def _start(task: Task) -> None:
-    from threadpoolctl import threadpool_limits
-
-    global _task
-    _task = task
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C does
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    sys.stdout = sys.stderr  # what a user's function prints is no part of the report
-    threading.Thread(target=_follow_parent, daemon=True).start()
-    threadpool_limits(1)
-    _keep_freed_memory()
-
-
-def _follow_parent() -> None:
-    import multiprocessing
-
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _run(tile: Window) -> Any:
-    return _task(tile)

@@ -45,14 +45,15 @@ def sort_near(draws: Array, p: float) -> Array:
     below = rows < bounds[:, :1]
     inside = (rows <= bounds[:, 1:]) & ~below
     counts = _count(inside)
-    filled = np.arange(counts.max()) < counts[:, None]
+    places = np.arange(counts.max())
+    filled = places < counts[:, None]
     band = np.full(filled.shape, np.inf)
     band[filled] = np.extract(inside, rows)
     band.sort()
 
     ordered = np.full(rows.shape, np.nan)
     starts = np.arange(0, rows.size, size) + _count(below)
-    ordered.ravel()[(starts[:, None] + np.arange(band.shape[1]))[filled]] = band[filled]
+    ordered.ravel()[(starts[:, None] + places)[filled]] = band[filled]
     ordered[:, -1] = rows.max(axis=1)
     return ordered.reshape(draws.shape)
 
