@@ -18,6 +18,11 @@ from support import ABC, JENSEN
 GRID = {"t": "linspace(0, 1, 9000)"}
 
 
+def allow_ctrl_c():
+    """Tests that run in the background inherit an ignored SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def gone(pids):
     for pid in pids:
         with suppress(psutil.NoSuchProcess):
@@ -55,16 +60,28 @@ def test_a_worker_that_dies_halfway_through_its_answer_is_no_hang():
 @pytest.mark.parametrize(("sent", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
 def test_an_interrupt_stops_the_workers_and_leaves_no_file(sent, code):
     process = start_waiting(
-        "push",
-        *("--jobs", "2", "-o", "out.nc"),
-        start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        "push", "--jobs", "2", "-o", "out.nc", start_new_session=True, preexec_fn=allow_ctrl_c
     )
     workers = waiting_workers(2)
     (os.killpg if sent == signal.SIGINT else os.kill)(process.pid, sent)
     assert (*process.communicate(timeout=120), process.returncode) == ("", "", code)
     assert gone(workers)
     assert not [*Path().glob("*.nc"), *Path().glob(".jensen*")]
+
+
+@pytest.mark.parametrize(("sent", "code"), [("SIGINT", 130), ("SIGTERM", 143)])
+def test_an_interrupt_that_lands_in_a_finaliser_is_not_lost(sent, code):
+    Path("own.py").write_text(
+        "import signal, time\n"
+        "class _Handle:\n"
+        f"    def __del__(self): signal.raise_signal(signal.{sent})\n"
+        "def slow(x):\n"
+        "    _Handle()\n"
+        "    while True: time.sleep(0.01)\n"
+    )
+    command = [*JENSEN, "check", ABC, "-e", "slow(a)", "--python", "own.py"]
+    done = subprocess.run(command, capture_output=True, preexec_fn=allow_ctrl_c, timeout=120)
+    assert (done.returncode, done.stdout, done.stderr) == (code, b"", b"")
 
 
 def test_a_killed_run_takes_its_workers_along_and_keeps_the_old_output():

@@ -1,5 +1,6 @@
 """The entry point. It turns every ending into an exit code: 0, 1 for a failed check, or else 2."""
 
+import _thread
 import gc
 import os
 import signal
@@ -17,12 +18,17 @@ from jensen.errors import JensenError, printable
 INTERRUPTED, TERMINATED = 130, 143
 
 
+class _Terminated(KeyboardInterrupt):
+    """SIGTERM, which cleans up as Ctrl-C does."""
+
+
 def main() -> NoReturn:
     # Starting BLAS's threads takes time, and the workers use every core already.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if request := os.environ.get(COMPLETION_VARIABLE):
         sys.exit(complete(request))
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
+    signal.signal(signal.SIGTERM, _terminate)
+    sys.unraisablehook = _interrupt_again
     # Imports make many objects and no garbage. Searching them takes a fifth of a small run.
     gc.set_threshold(100_000)
     code = run(sys.argv[1:])
@@ -39,6 +45,8 @@ def run(arguments: Sequence[str]) -> int:
                 return int(program.invoke(context))
     except click.exceptions.Exit as stop:
         return stop.exit_code
+    except _Terminated:
+        return TERMINATED
     except KeyboardInterrupt:
         return INTERRUPTED
     except JensenError as error:
@@ -52,6 +60,20 @@ def run(arguments: Sequence[str]) -> int:
         message = _internal(error)
     terminal.complain(f"error: {message}")
     return 2
+
+
+def _terminate(*_: object) -> NoReturn:
+    raise _Terminated
+
+
+def _interrupt_again(ignored: "sys.UnraisableHookArgs") -> None:
+    """Python drops an interrupt that lands in a finaliser, and h5py runs one after every write."""
+    if issubclass(ignored.exc_type, KeyboardInterrupt):
+        number = signal.SIGTERM if ignored.exc_type is _Terminated else signal.SIGINT
+        # `threading` would wait for the thread, and the signal would be dropped here once more.
+        _thread.start_new_thread(signal.raise_signal, (number,))
+    else:
+        sys.__unraisablehook__(ignored)
 
 
 def _internal(error: Exception) -> str:
