@@ -29,6 +29,7 @@ def shrink_tiles(monkeypatch):
     for name in ("TILE_VALUES", "SUMMARY_VALUES", "TILE_WORK", "WHOLE_VALUES"):
         monkeypatch.setattr(tiles, name, 400)
     monkeypatch.setattr(tiles, "MAX_TILE_VALUES", 800)
+    monkeypatch.setattr(tiles, "SHORTEST_READ", 0)
     monkeypatch.setattr(evaluator, "PIECE_VALUES", 250)
 
 

@@ -133,6 +133,7 @@ def shrink(patch, values):
     """Limits that cut these small inputs as the real ones cut a large posterior."""
     patch.setattr(tiles, "TILE_VALUES", values)
     patch.setattr(tiles, "MAX_TILE_VALUES", 3 * values)
+    patch.setattr(tiles, "SHORTEST_READ", 0)
     patch.setattr(tiles, "SUMMARY_VALUES", values // 4)
     patch.setattr(tiles, "TILE_WORK", 4 * values)
     patch.setattr(tiles, "WHOLE_VALUES", values // 2)

@@ -8,7 +8,7 @@ from jensen.expression.steps import Step, Steps, grow, uncut_axes
 
 # All in values of 8 bytes.
 TILE_VALUES = 4_000_000  # what a tile holds, if it has the choice
-MAX_TILE_VALUES = 13_000_000  # what it may hold in order to follow a file's chunks
+MAX_TILE_VALUES = 13_000_000  # what it may hold to follow a file's chunks, or for long chains
 SHORTEST_READ = 100  # of one draw's elements; for fewer, the system calls cost more than the bytes
 SUMMARY_VALUES = 100_000  # one summary's replicates, which should stay in the cache
 TILE_WORK = 16_000_000  # one operation's results, so that work divides among the workers
